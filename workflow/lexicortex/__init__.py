@@ -1,0 +1,1 @@
+"""Language models against fMRI: the library under the lexicortex workflow."""

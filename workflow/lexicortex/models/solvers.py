@@ -1,0 +1,72 @@
+"""The primal and dual forms of cross-validated ridge, each set up once for any target."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from lexicortex.arrays import FloatArray, Fold, IntArray
+from lexicortex.models.spectrum import Validation, decompose
+
+
+class Dual:
+    """Ridge from the kernel ``XX'``, for more features than samples."""
+
+    def __init__(
+        self, kernel: FloatArray, folds: Sequence[Fold], alphas: FloatArray, dtype: DTypeLike
+    ) -> None:
+        self.eigenvalues, vectors = decompose(kernel.astype(np.float64))
+        self.vectors: FloatArray = vectors.astype(dtype)
+        del vectors  # at 10,000 samples, each float64 matrix is 800 MB
+        self.folds = folds
+        self.validations: list[Validation] = []
+        for train, validation in folds:
+            values, vectors = decompose(kernel[np.ix_(train, train)])
+            basis = kernel[np.ix_(validation, train)] @ vectors
+            spread = np.ones_like(values)
+            self.validations.append(Validation(values, basis, spread, alphas, dtype, vectors))
+            del vectors
+
+    def project(self, Y: FloatArray) -> Iterator[FloatArray]:
+        """Yield ``Y`` for each fold's training rows, then for all rows."""
+        for train, _ in self.folds:
+            yield Y[train]
+        yield Y
+
+
+class Primal:
+    """Ridge from ``X'X``, for more samples than features.
+
+    A fold's ``X'X`` and ``X'Y`` are those of all rows, less those of the rows that it leaves out.
+    """
+
+    def __init__(
+        self, X: FloatArray, folds: Sequence[Fold], alphas: FloatArray, dtype: DTypeLike
+    ) -> None:
+        precise = X.astype(np.float64, copy=False)
+        gram = precise.T @ precise
+        self.eigenvalues, vectors = decompose(gram.copy())
+        self.vectors: FloatArray = vectors.astype(dtype)
+        self.folds = folds
+        self.validations: list[Validation] = []
+        self.left_out: list[tuple[IntArray, FloatArray]] = []
+        # 1 for a row left out, 0 for a row used once, negative for one that a bootstrap repeats.
+        absence = np.array([1 - np.bincount(train, minlength=len(X)) for train, _ in folds])
+        for weights, (_, validation) in zip(absence, folds, strict=True):
+            rows = np.flatnonzero(weights)
+            weighted = precise[rows] * weights[rows, None]
+            values, vectors = decompose(gram - weighted.T @ precise[rows])
+            basis = precise[validation] @ vectors
+            self.left_out.append((rows, weighted.astype(dtype)))
+            spread = np.sqrt(values)
+            self.validations.append(Validation(values, basis, spread, alphas, dtype, vectors))
+        # When each row is left out once, as in k-fold, the parts add up to X'Y for free.
+        self.X = None if (absence.sum(axis=0) == 1).all() else X.astype(dtype, copy=False)
+
+    def project(self, Y: FloatArray) -> Iterator[FloatArray]:
+        """Yield ``X'Y`` for each fold's training rows, then for all rows."""
+        parts = [weighted.T @ Y[rows] for rows, weighted in self.left_out]
+        whole = sum(parts[1:], parts[0]) if self.X is None else self.X.T @ Y
+        for part in parts:
+            yield whole - part
+        yield whole

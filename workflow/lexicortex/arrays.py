@@ -1,5 +1,6 @@
-"""Array types, and blocks of columns for arrays that do not fit in memory."""
+"""Array types, blocks of columns for arrays that do not fit in memory, and rows of runs."""
 
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,7 +12,7 @@ BoolArray = NDArray[np.bool_]
 Fold = tuple[IntArray, IntArray]
 """The training rows and the validation rows of one cross-validation fold."""
 
-BLOCK_VALUES = 2**22
+BLOCK_VALUES = 2**23
 """How many values a pass over a large array holds at a time."""
 
 
@@ -28,3 +29,25 @@ def column_blocks(n_columns: int, width: int) -> list[slice]:
     """Cover the columns with consecutive slices of at most ``width``."""
     width = max(width, 1)
     return [slice(start, min(start + width, n_columns)) for start in range(0, n_columns, width)]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """Some of the rows of several runs that are laid end to end.
+
+    Attributes
+    ----------
+    index : array of shape (n_chosen,), ascending
+    runs : array of shape (n_rows,)
+        The run that each row belongs to, chosen or not.
+    """
+
+    index: IntArray
+    runs: IntArray
+
+    def earlier(self, delay: int) -> IntArray:
+        """The row ``delay`` TRs before each chosen row, or -1 where that is outside its run."""
+        source = self.index - delay
+        inside = (source >= 0) & (source < len(self.runs))
+        inside[inside] = self.runs[source[inside]] == self.runs[self.index[inside]]
+        return np.where(inside, source, -1)

@@ -38,6 +38,10 @@ class RidgeCV(MultiOutputMixin, RegressorMixin, BaseEstimator):
     Attributes
     ----------
     best_alphas_ : array of shape (n_targets,)
+    coef_ : array of shape (n_features, n_targets)
+        The weights, computed when asked for. With a precomputed kernel they are the dual weights.
+    eigen_coef_ : array of shape (rank, n_targets)
+        The weights as they are kept, in the eigenbasis of ``X'X`` or ``XX'``.
     """
 
     def __init__(
@@ -79,7 +83,7 @@ class RidgeCV(MultiOutputMixin, RegressorMixin, BaseEstimator):
         with blas.limit(limits=threads if min(inputs.shape) > 1000 else 1):
             solver = self._set_up(inputs, alphas, groups)
         self.best_alphas_ = np.empty(targets.shape[1])
-        self._weights = np.empty((len(solver.eigenvalues), targets.shape[1]), inputs.dtype)
+        self.eigen_coef_ = np.empty((len(solver.eigenvalues), targets.shape[1]), inputs.dtype)
         filters = (1 / (solver.eigenvalues[:, None] + alphas)).astype(inputs.dtype)
 
         def solve(block: slice) -> None:
@@ -94,7 +98,7 @@ class RidgeCV(MultiOutputMixin, RegressorMixin, BaseEstimator):
             best = error.argmin(axis=1)
             self.best_alphas_[block] = alphas[best]
             z = solver.vectors.T @ next(projections)
-            np.multiply(z, filters.take(best, axis=1), out=self._weights[:, block])
+            np.multiply(z, filters.take(best, axis=1), out=self.eigen_coef_[:, block])
 
         # One block for each BLAS thread, so that the steps between products run in parallel too.
         blocks = column_blocks(targets.shape[1], TARGETS_PER_BLOCK)
@@ -114,8 +118,16 @@ class RidgeCV(MultiOutputMixin, RegressorMixin, BaseEstimator):
         inputs = validate_data(self, X, dtype=np.float64, reset=False)
         if self._training_inputs is not None:
             inputs = inputs @ self._training_inputs.T
-        predictions = (inputs @ self._vectors).astype(self._weights.dtype) @ self._weights
+        predictions = (inputs @ self._vectors).astype(self.eigen_coef_.dtype) @ self.eigen_coef_
         return predictions[:, 0] if self._single_target else predictions
+
+    @property
+    def coef_(self) -> FloatArray:
+        basis = self._vectors
+        if self._training_inputs is not None:
+            basis = self._training_inputs.T @ basis
+        weights = basis.astype(self.eigen_coef_.dtype) @ self.eigen_coef_
+        return weights[:, 0] if self._single_target else weights
 
     def _set_up(self, X: FloatArray, alphas: FloatArray, groups: ArrayLike | None) -> Primal | Dual:
         """Decompose the inputs in whichever form is smaller."""

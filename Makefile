@@ -1,0 +1,29 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+BENCHMARKS ?= ridge_wide features memory ridge_tall
+
+.PHONY: demo test lint bench
+
+demo: $(INSTALLED)
+	$(BIN)/snakemake --cores all
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/snakefmt --check Snakefile workflow/rules
+	$(BIN)/snakemake --lint
+
+# One after another, because each needs the machine to itself.
+bench: $(INSTALLED)
+	for name in $(BENCHMARKS); do PYTHONPATH=tests $(BIN)/python tests/benchmarks/$$name.py || exit; done
+
+$(INSTALLED): pyproject.toml envs/constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint envs/constraints.txt --editable '.[dev]'
+	touch $@

@@ -1,0 +1,22 @@
+# Liu & Kobayashi 2026, and the same questions on held-out blocks of the story.
+# The two LLaMA models are gated: ask for access on their Hub pages, then run `hf auth login`.
+name: paper
+
+dataset:
+  source: ds003020
+  subjects: [UTS01, UTS02, UTS03]
+  stories: [wheretheressmoke]
+
+models:
+  - albert/albert-base-v2
+  - albert/albert-large-v2
+  - google-bert/bert-base-uncased
+  - google-bert/bert-large-uncased
+  - FacebookAI/roberta-base
+  - FacebookAI/roberta-large
+  - openai-community/gpt2
+  - openai-community/gpt2-large
+  - {id: meta-llama/Llama-2-7b-hf, dtype: bfloat16}
+  - {id: meta-llama/Meta-Llama-3-8B, dtype: bfloat16}
+
+protocols: [heldout_time, repeat_split]

@@ -1,0 +1,33 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from fakes import demo_words, save_tiny_model
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def mirror():
+    """A mirror of the public data, with the word tables of 26 stories in `words/`."""
+    if not (folder := os.environ.get("LEXICORTEX_TEST_DATA")):
+        pytest.skip("LEXICORTEX_TEST_DATA is not set")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def real_textgrid(mirror):
+    return mirror / "ds003020/derivatives/TextGrids/wheretheressmoke.TextGrid"
+
+
+@pytest.fixture(scope="session")
+def words():
+    return demo_words()
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory):
+    return save_tiny_model("distilbert/distilgpt2", tmp_path_factory.mktemp("models") / "tiny")

@@ -1,0 +1,43 @@
+import numpy as np
+import pytest
+
+from lexicortex.errors import InputError
+from lexicortex.evaluation.checks import check_data
+from lexicortex.evaluation.protocols import Design
+from lexicortex.stimulus import Timing
+
+
+@pytest.fixture
+def check(tmp_path, words):
+    words[words.offset < 200].to_csv(tmp_path / "words.csv")
+
+    def run(*shapes, tr=2, protocol="heldout_time"):
+        files = {f"s{i}": str(tmp_path / f"{i}.npy") for i in range(len(shapes))}
+        for file, shape in zip(files.values(), shapes, strict=True):
+            np.save(file, np.zeros(shape, "f4"))
+        stories = dict.fromkeys(files, str(tmp_path / "words.csv"))
+        return check_data(stories, {"A": files}, {}, Timing(tr, 10), {protocol: Design("s0")})
+
+    return run
+
+
+def test_counts_the_words_around_the_scan(check, words):
+    (row,) = check((3, 92, 7)).itertuples()
+    midpoints = words[words.offset < 200].eval("(onset + offset) / 2")
+    assert (row.repeats, row.trs, row.voxels) == (3, 92, 7)
+    counts = np.histogram(midpoints, [0, 10, 194, 200])[0].tolist()
+    assert [row.words_before, row.words, row.words_after] == counts
+
+
+@pytest.mark.parametrize(
+    ("shapes", "settings", "message"),
+    [
+        ([(2000, 95)], {}, "before the scan does.*TRs before voxels"),
+        ([(95, 7)], {"tr": 1}, "after the scan. Check dataset.tr"),
+        ([(95, 7), (95, 8)], {}, "differ in voxels"),
+        ([(95, 7)], {"protocol": "repeat_split"}, "release 2.1.0"),
+    ],
+)
+def test_names_a_mismatch(check, shapes, settings, message):
+    with pytest.raises(InputError, match=message):
+        check(*shapes, **settings)

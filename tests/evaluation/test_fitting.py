@@ -1,0 +1,139 @@
+import numpy as np
+import pytest
+from himalaya.kernel_ridge import KernelRidgeCV
+from scipy.stats import pearsonr, zscore
+from sklearn.metrics import r2_score
+
+from fakes import lagged, prepared
+from lexicortex.evaluation.fits import LABELS, Fit
+from lexicortex.evaluation.fitting import Task
+from lexicortex.evaluation.protocols import PROTOCOLS, Design
+from lexicortex.evaluation.scores import mean_scores
+from lexicortex.models.delayed_ridge import DelayedRidge
+
+ALPHAS = np.logspace(1, 5, 5)
+DELAYS = [1, 2, 3, 4]
+
+
+def simulate(stories, repeats=4, n_trs=150):
+    """Half of the 40 voxels follow the features by two TRs."""
+    rng = np.random.default_rng(0)
+    weights = rng.standard_normal((6, 40)) * (np.arange(40) < 20)
+    features = {story: rng.standard_normal((n_trs, 6)) for story in stories}
+    noise = rng.standard_normal((len(stories), repeats, n_trs, 40))
+    brain = {s: lagged(features[s], [2]) @ weights + 3 * noise[i] for i, s in enumerate(stories)}
+    return {story: 5 + X * np.arange(1, 7) for story, X in features.items()}, brain
+
+
+def task_and_splits(folder, features, brain, protocol, delays=DELAYS):
+    responses = prepared(folder, brain)
+    mappings = []
+
+    def make_mapping():
+        mappings.append(DelayedRidge(delays, ALPHAS))
+        return mappings[-1]
+
+    task = Task(responses, features, make_mapping, standardize=protocol != "repeat_split")
+    return task, PROTOCOLS[protocol](responses.lengths, Design("test")), mappings
+
+
+def means(splits, **labels):
+    labels = dict.fromkeys(LABELS, "") | {"direction": "encoding"} | labels
+    return mean_scores([Fit(labels, True, splits)], 0.1).set_index(["voxels", "metric"])
+
+
+@pytest.mark.filterwarnings("ignore:Solving linear kernel ridge")
+def test_repeat_split_equals_the_paper_written_out_with_himalaya(tmp_path):
+    features, brain = simulate(["test"])
+    task, splits, _ = task_and_splits(tmp_path, features, brain, "repeat_split")
+    X = features["test"] - features["test"].mean(axis=0)
+    odd, even = (brain["test"][i::2].mean(axis=0) for i in (0, 1))
+    odd, even = odd - odd.mean(axis=0), even - even.mean(axis=0)
+    half = pearsonr(odd, even).statistic
+    high, ceiling = (half > 0) & (half**2 > 0.1), 2 * half / (1 + half)
+
+    def predict(inputs, targets, new):
+        model = KernelRidgeCV(ALPHAS, cv=3).fit(lagged(inputs, DELAYS), targets)
+        return model.predict(lagged(new, DELAYS))
+
+    encoding, decoding = [], []
+    for train, test in [(odd, even), (even, odd)]:
+        predicted = predict(X, train, X)
+        r, r2 = pearsonr(test, predicted).statistic, r2_score(test, predicted, multioutput="raw_values")
+        r_norm = np.clip(r[high] / np.sqrt(ceiling[high]), 0, 1)
+        encoding.append([r.mean(), r[high].mean(), r_norm.mean(), (r2 / ceiling)[high].mean()])
+        z = zscore(X)
+        predicted = predict(train[:, high], z, test[:, high])
+        lengths = np.linalg.norm(z[1:], axis=1) * np.linalg.norm(predicted[1:], axis=1)
+        decoding.append([r2_score(z, predicted), ((z * predicted).sum(axis=1)[1:] / lengths).mean()])
+
+    ours = means([task.encode(split) for split in splits], protocol="repeat_split").value
+    cells = [("all", "r"), ("high_ev", "r"), ("high_ev", "r_norm"), ("high_ev", "r2_norm")]
+    np.testing.assert_allclose(ours[cells], np.mean(encoding, axis=0), atol=1e-5)
+    ours = means([task.decode(split, 0.1) for split in splits], direction="decoding", voxels="v")
+    np.testing.assert_allclose(ours.value["v"][["r2", "cosine"]], np.mean(decoding, axis=0), atol=1e-5)
+    assert ours.n_left_out["v", "cosine"] == 1
+
+
+@pytest.mark.parametrize("direction", ["encoding", "decoding", "high-EV decoding"])
+@pytest.mark.parametrize("protocol", ["heldout_time", "heldout_story"])
+def test_nothing_learned_depends_on_the_test_side(tmp_path, protocol, direction):
+    def learn(folder, features, brain):
+        delays = DELAYS if direction == "encoding" else [-delay for delay in DELAYS]
+        task, splits, mappings = task_and_splits(folder, features, brain, protocol, delays)
+        split = splits[len(splits) // 2]
+        threshold = 0.1 if direction == "high-EV decoding" else None
+        arrays = task.encode(split) if direction == "encoding" else task.decode(split, threshold)
+        return arrays | {"weights": mappings[0]._ridge.coef_}
+
+    features, brain = simulate(["a", "b", "test"])
+    before = learn(tmp_path / "before", features, brain)
+    rng, rows = np.random.default_rng(1), slice(50, 100) if protocol == "heldout_time" else slice(None)
+    features["test"][rows] = rng.normal(40, 9, features["test"][rows].shape)
+    # The same in every repeat, so that every voxel would have a high EV if these rows counted.
+    brain["test"][:, rows] = rng.normal(-30, 9, brain["test"][0, rows].shape)
+    if protocol == "heldout_story":
+        brain["test"][0, 0, 1] = np.nan
+    after = learn(tmp_path / "after", features, brain)
+
+    assert np.nanmean(before["r"]) > 0.2 > abs(np.nanmean(after["r"]))
+    for name in ("alphas", "weights", "ev" if direction == "encoding" else "voxels"):
+        np.testing.assert_allclose(after[name], before[name], atol=1e-5, err_msg=name)
+
+
+@pytest.mark.parametrize("protocol", PROTOCOLS)
+def test_dead_voxels_keep_their_place_and_change_no_other_score(tmp_path, protocol):
+    features, brain = simulate(["a", "test"])
+    clean, splits, _ = task_and_splits(tmp_path / "clean", features, brain, protocol)
+    brain = {story: np.insert(runs, [0, 9, 9], 1e3, axis=2) for story, runs in brain.items()}
+    brain["a"][..., 10:12] = brain["test"][..., 10:12] = brain["a"][..., 1:3]
+    for runs in brain.values():
+        runs[1, 7, 10], runs[2, 0, 11] = np.nan, np.inf
+    dead, _, _ = task_and_splits(tmp_path / "dead", features, brain, protocol)
+
+    ours, expected = dead.encode(splits[0]), clean.encode(splits[0])
+    for name in ("r", "r2", "alphas", "ev", "ceiling"):
+        np.testing.assert_allclose(ours[name], np.insert(expected[name], [0, 9, 9], np.nan), atol=1e-5)
+    assert means([ours]).loc["all", "r"][["n", "n_left_out"]].tolist() == [40, 3]
+    np.testing.assert_allclose(dead.decode(splits[0])["r2"], clean.decode(splits[0])["r2"], atol=1e-5)
+
+
+def test_without_repeats_there_is_no_ceiling(tmp_path):
+    task, splits, _ = task_and_splits(tmp_path, *simulate(["test"], repeats=1), "heldout_time")
+    assert list(means([task.encode(split) for split in splits]).index) == [("all", "r"), ("all", "r2")]
+    assert means([task.decode(split, 0.1) for split in splits], direction="decoding").empty
+
+
+def test_the_ev_of_the_test_story_reports_but_never_chooses_inputs(tmp_path):
+    features, brain = simulate(["a", "test"])
+    brain["a"] = brain["a"][0]
+    task, (split,), _ = task_and_splits(tmp_path, features, brain, "heldout_story")
+    scores = means([task.encode(split)]).value
+    assert scores["high_ev", "r"] > 1.5 * scores["all", "r"] > 0
+    assert task.decode(split, 0.1) == {}
+
+
+def test_no_voxel_above_the_threshold_gives_a_missing_score(tmp_path):
+    task, splits, _ = task_and_splits(tmp_path, *simulate(["test"]), "heldout_time")
+    scores = means([task.decode(split, 0.99) for split in splits], direction="decoding")
+    assert (scores.value.isna().tolist(), scores.n.tolist()) == ([True] * 3, [0] * 3)

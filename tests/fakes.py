@@ -1,0 +1,55 @@
+"""Small simulated inputs that several test modules share."""
+
+from pathlib import Path
+
+import numpy as np
+
+from lexicortex.datasets.simulation import pace_words
+from lexicortex.evaluation.responses import Responses, prepare_responses
+
+ROOT = Path(__file__).parents[1]
+TINY_SIZES = {
+    "hidden_size": 24,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "num_key_value_heads": 2,
+    "head_dim": 12,
+    "intermediate_size": 32,
+    "embedding_size": 8,
+}
+
+
+def demo_words():
+    words = pace_words((ROOT / "resources/demo/the_night_ferry.txt").read_text(encoding="utf-8"))
+    return words.assign(word=words.word.str.lower())
+
+
+def save_tiny_model(model_id, folder, auto_class="AutoModel", **saving):
+    """A Hub model's architecture and real tokenizer, with small random weights."""
+    import torch
+    import transformers
+
+    config = transformers.AutoConfig.from_pretrained(model_id)
+    for name, size in TINY_SIZES.items():
+        if hasattr(config, name):
+            setattr(config, name, size)
+    torch.manual_seed(0)
+    model = getattr(transformers, auto_class).from_config(config, dtype=torch.float32)
+    model.save_pretrained(folder, **saving)
+    transformers.AutoTokenizer.from_pretrained(model_id).save_pretrained(folder)
+    return folder
+
+
+def prepared(folder, stories):
+    """A responses file made from arrays of shape (repeats, TRs, voxels) or (TRs, voxels)."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for story, array in stories.items():
+        np.save(folder / f"{story}.npy", array)
+    prepare_responses(folder / "subject.h5", {s: str(folder / f"{s}.npy") for s in stories})
+    return Responses(folder / "subject.h5")
+
+
+def lagged(X, delays):
+    """The plain form of delays: shifted copies of one run, with zeros shifted in."""
+    padded = np.pad(X, ((len(X), len(X)), (0, 0)))
+    return np.hstack([padded[len(X) - delay : 2 * len(X) - delay] for delay in delays])

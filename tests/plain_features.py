@@ -1,0 +1,25 @@
+"""Section 4.1 of the paper, one TR at a time: the oracle of the tests and the benchmark's peer."""
+
+import numpy as np
+import torch
+
+
+@torch.inference_mode()
+def plain_input_embeddings(model, tokenizer, bins):
+    silence = tokenizer.cls_token_id if tokenizer.cls_token else tokenizer.eos_token_id
+    rows = []
+    for words in bins:
+        ids = [i for word in words for i in tokenizer(word, add_special_tokens=False).input_ids]
+        rows.append(model.get_input_embeddings()(torch.tensor(ids or [silence])).mean(dim=0))
+    return torch.stack(rows).numpy()
+
+
+@torch.inference_mode()
+def plain_hidden_states(model, tokenizer, bins):
+    rows = np.zeros((len(bins), model.config.hidden_size), np.float32)
+    for row, words in enumerate(bins):
+        if words:
+            text = tokenizer(" ".join(words), return_tensors="pt", return_special_tokens_mask=True)
+            content = text.attention_mask.bool() & ~text.pop("special_tokens_mask").bool()
+            rows[row] = model(**text).last_hidden_state[content].mean(dim=0).numpy()
+    return rows

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+import yaml
+
+from fakes import ROOT
+from lexicortex.datasets.simulation import language_sources
+from lexicortex.evaluation.scores import read_scores
+from lexicortex.stimulus import Timing
+from running import planned, snakemake
+
+SUBJECT = "=sub 01 & $(co)'s"
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory, words, tiny_model):
+    """Three stories with no repeats, at another TR, under awkward names."""
+    folder, rng = tmp_path_factory.mktemp("my study"), np.random.default_rng(0)
+    weights = rng.standard_normal((2, 30))
+    for number, story in enumerate(["01", "NA", "third.part"]):
+        own = words[words.onset // 180 == number].copy()
+        own[["onset", "offset"]] -= 180 * number
+        own.to_csv(folder / f"{story}.csv", sep=";", decimal=",", index=False)
+        signal = language_sources(own, Timing(1.5, -3), 124)[:, :2] @ weights
+        np.save(folder / f"{SUBJECT}-{story}.npy", 1000 + signal + rng.standard_normal(signal.shape))
+    dataset = {"subjects": [SUBJECT], "stories": ["01", "NA", "third.part"], "tr": 1.5, "start": -3}
+    dataset |= {"words": "{story}.csv", "responses": "{subject}-{story}.npy"}
+    config = {"name": "mine", "dataset": dataset, "models": [str(tiny_model)]}
+    snakemake(folder, config)
+    return folder, config
+
+
+def test_a_study_without_repeats_runs_with_no_ceiling(study):
+    results = study[0] / "results/mine"
+    scores = read_scores(results / "scores.tsv")
+    assert (set(scores.voxels), set(scores.metric)) == ({"all"}, {"r", "r2", "cosine"})
+    assert (set(scores.subject), scores.simulated.any()) == ({SUBJECT}, False)
+    r = scores.query("metric == 'r' and model == 'word_rate'").value
+    assert len(r) == 2
+    assert r.min() > 0.3
+    assert "no repeats" in (results / "tables/table4.md").read_text(encoding="utf-8")
+
+
+def test_no_key_of_the_demo_leaks_into_a_users_config(study):
+    resolved = (study[0] / "results/mine/config.yaml").read_text(encoding="utf-8")
+    demo = yaml.safe_load((ROOT / "config/config.yaml").read_text())
+    dataset = demo["dataset"]
+    values = [dataset["source"], *dataset["subjects"], *dataset["stories"], *demo["models"]]
+    assert [value for value in values if value in resolved] == []
+    assert yaml.safe_load(resolved)["protocols"] == ["heldout_story"]
+
+    output = snakemake(study[0], {"dataset": {"tr": 1}}, check=False)
+    for key in ("name", "models", "dataset.subjects", "dataset.stories"):
+        assert f"{key} is missing" in output
+
+
+def test_a_new_model_runs_only_its_own_jobs_and_the_summaries(study, tiny_model):
+    folder, config = study
+    models = [*config["models"], {"id": str(tiny_model), "name": "twin"}]
+    assert planned(folder, config | {"models": models}) == {
+        "fetch_model": 2,
+        "extract_features": 2,
+        "fit_ridge": 6,
+        **dict.fromkeys(["save_config", "scores", "score_tables", "study_tables"], 1),
+    }
+
+
+def test_a_wrong_config_stops_before_any_job(tmp_path, study):
+    output = snakemake(tmp_path, study[1] | {"protocol": "heldout_time"}, check=False)
+    assert "Did you mean 'protocols'?" in output
+    assert "Traceback" not in output
+    assert "dataset.words: 01.csv does not exist" in snakemake(tmp_path, study[1], check=False)
+    assert not (tmp_path / "results").exists()
+
+
+def test_wrong_data_stops_before_any_fit_with_its_cause_on_the_terminal(study):
+    folder, config = study
+    wrong = config | {"name": "wrong", "models": [], "dataset": config["dataset"] | {"tr": 1}}
+    assert "after the scan. Check dataset.tr" in snakemake(folder, wrong, check=False)
+    assert not (folder / "results/wrong/fits").exists()
+
+
+@pytest.mark.parametrize(("name", "models"), [("paper", 10), ("laptop", 4), ("lebel-pcs", 1)])
+def test_each_shipped_config_plans_its_jobs(tmp_path, name, models):
+    jobs = planned(tmp_path, ROOT / f"config/{name}.yaml")
+    assert (jobs["extract_features"], jobs["prepare_responses"]) == (2 * models, 3)

@@ -1,0 +1,1 @@
+"""Where a study's words and responses come from: downloads, local files, or the simulator."""

@@ -1,0 +1,1 @@
+"""Reliability, protocols and metrics: how a mapping is tested."""

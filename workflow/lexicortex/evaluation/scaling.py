@@ -1,0 +1,65 @@
+"""Matrices scaled by the statistics of their training rows alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from lexicortex.arrays import Columns, FloatArray, IntArray
+
+
+@dataclass(frozen=True)
+class Scaled:
+    """Runs laid end to end and centred, which are read and scaled a block of columns at a time.
+
+    A column that has NaN, or is constant, in the training rows is zero throughout. NaN in any
+    other row is zero too, which is the training mean.
+
+    Attributes
+    ----------
+    runs : matrices of shape (n_trs, n_columns)
+    train : the rows whose statistics are used
+    standardize : whether to divide by the standard deviation too
+    rows, columns : those to give, in ascending order, if not all
+    """
+
+    runs: Sequence[Columns]
+    train: IntArray
+    standardize: bool
+    rows: IntArray | None = None
+    columns: IntArray | None = None
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        n_rows = sum(run.shape[0] for run in self.runs) if self.rows is None else len(self.rows)
+        return n_rows, self.runs[0].shape[1] if self.columns is None else len(self.columns)
+
+    def only(self, rows: IntArray) -> Self:
+        """The same matrix, cut to some rows."""
+        return replace(self, rows=rows)
+
+    def __getitem__(self, key: tuple[slice, slice], /) -> FloatArray:
+        values = np.concatenate([self._read(run, key[1]) for run in self.runs], dtype=np.float32)
+        training = values[self.train]
+        mean = training.mean(axis=0, dtype=np.float64).astype(np.float32)
+        training -= mean
+        spread = np.sqrt(np.einsum("ij,ij->j", training, training) / len(training))
+        live = spread > 1e-6 * np.abs(mean)  # more than rounding error, and not NaN
+
+        if self.rows is self.train:
+            values = training
+        else:
+            values = values if self.rows is None else values[self.rows]
+            values -= mean
+            values[np.isnan(values)] = 0
+        if self.standardize:
+            values /= np.where(live, spread, 1)
+        values[:, ~live] = 0
+        return values[key[0]]
+
+    def _read(self, run: Columns, block: slice) -> FloatArray:
+        if self.columns is None:
+            return run[:, block]
+        chosen = self.columns[block]
+        return run[:, chosen[0] : chosen[-1] + 1][:, chosen - chosen[0]]

@@ -1,0 +1,1 @@
+"""Feature sets: one array of shape (n_trs, n_dimensions) for each story."""

@@ -1,0 +1,76 @@
+"""Hidden states (HS), as in section 4.1.2 of Liu & Kobayashi 2026."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from transformers import AutoModel, PreTrainedModel, PreTrainedTokenizerBase
+
+from lexicortex.arrays import FloatArray
+from lexicortex.errors import InputError
+
+TOKENS_PER_BATCH = 1024
+
+
+def load_network(folder: Path, dtype: str = "float32") -> PreTrainedModel:
+    """Load a model without its head, on a GPU if there is one. Of two stacks, take the encoder."""
+    network, loaded = AutoModel.from_pretrained(
+        folder, dtype=getattr(torch, dtype), trust_remote_code=False, output_loading_info=True
+    )
+    # Transformers fills in missing weights at random. The pooler comes after the hidden states.
+    unused = ("pooler.", "decoder.") if network.config.is_encoder_decoder else ("pooler.",)
+    if missing := sorted(key for key in loaded["missing_keys"] if not key.startswith(unused)):
+        raise InputError(
+            f"models: {folder} lacks {len(missing)} weights, such as {missing[0]}. "
+            "Save or download the model again."
+        )
+    if network.config.is_encoder_decoder:
+        network = network.get_encoder()
+    network.config.use_cache = False
+    return network.to(torch.accelerator.current_accelerator(check_available=True) or "cpu").eval()
+
+
+def hidden_states(
+    network: PreTrainedModel, tokenizer: PreTrainedTokenizerBase, bins: Sequence[Sequence[str]]
+) -> FloatArray:
+    """Run each TR's words through the model, and average the last layer over content tokens.
+
+    A TR with no words gets zeros. A batch holds texts with the same number of tokens, so there is
+    no padding, and it gives what each text gives alone in any architecture.
+
+    Returns
+    -------
+    array of shape (n_trs, n_dimensions)
+    """
+    texts = [" ".join(words) for words in bins]
+    distinct = [text for text in dict.fromkeys(texts) if text]
+    encoded = tokenizer(distinct, add_special_tokens=True, return_special_tokens_mask=True)
+    tokens, special = encoded["input_ids"], encoded["special_tokens_mask"]
+    if (longest := max(map(len, tokens))) > tokenizer.model_max_length:
+        raise InputError(
+            f"One TR holds {longest} tokens, and {tokenizer.name_or_path} takes "
+            f"{tokenizer.model_max_length}. Check that the word times are in seconds."
+        )
+
+    means: dict[str, FloatArray] = {}
+    with torch.inference_mode():
+        for batch in _batches([len(ids) for ids in tokens]):
+            ids = torch.tensor([tokens[i] for i in batch], device=network.device)
+            states = network(input_ids=ids, attention_mask=torch.ones_like(ids)).last_hidden_state
+            content = 1 - torch.tensor([special[i] for i in batch])[..., None]
+            pooled = (states.float().cpu() * content).sum(dim=1) / content.sum(dim=1)
+            means.update(zip((distinct[i] for i in batch), pooled.numpy(), strict=True))
+    means[""] = np.zeros_like(means[distinct[0]])
+    return np.array([means[text] for text in texts])
+
+
+def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+    by_length = defaultdict(list)
+    for index, length in enumerate(lengths):
+        by_length[length].append(index)
+    for length, indices in by_length.items():
+        size = max(TOKENS_PER_BATCH // length, 1)
+        for start in range(0, len(indices), size):
+            yield indices[start : start + size]

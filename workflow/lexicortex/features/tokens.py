@@ -1,0 +1,22 @@
+"""Sub-tokens, word by word."""
+
+from collections.abc import Sequence
+
+from transformers import PreTrainedTokenizerBase
+
+from lexicortex.errors import InputError
+
+
+def tokenize_words(
+    tokenizer: PreTrainedTokenizerBase, bins: Sequence[Sequence[str]]
+) -> list[list[int]]:
+    """Each TR's sub-tokens, with every word tokenised alone: no special token, no leading space."""
+    vocabulary = sorted({word for words in bins for word in words})
+    encoded = tokenizer(vocabulary, add_special_tokens=False)["input_ids"] if vocabulary else []
+    tokens = dict(zip(vocabulary, encoded, strict=True))
+    if lost := [word for word, ids in tokens.items() if not ids]:
+        raise InputError(
+            f"The tokenizer of {tokenizer.name_or_path} gives no token for {lost[:5]!a}. "
+            "Correct these words in the transcript, or check the model's tokenizer files."
+        )
+    return [[token for word in words for token in tokens[word]] for words in bins]

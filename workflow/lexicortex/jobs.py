@@ -1,0 +1,58 @@
+"""What every job of the workflow needs: a log, and a digest of the code that it runs."""
+
+import hashlib
+import logging
+import re
+import sys
+from functools import cache
+from pathlib import Path
+from types import TracebackType
+from typing import Any
+
+from lexicortex.errors import InputError
+
+PACKAGE = Path(__file__).parent
+IMPORT = re.compile(rb"^\s*from lexicortex\.([\w.]+) import", re.MULTILINE)
+# Settings reach a job as its parameters, and the other two hold nothing that a result depends on.
+WITHOUT_EFFECT = ("settings", "errors", "jobs")
+
+
+def start_job(snakemake: Any) -> Any:
+    """Log to the job's file, and show the cause of a failure on the terminal too."""
+    logging.basicConfig(
+        filename=snakemake.log[0], filemode="w", encoding="utf-8", format="%(asctime)s %(message)s"
+    )
+    logging.getLogger("lexicortex").setLevel(logging.INFO)
+    logging.captureWarnings(True)
+
+    def report(
+        kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        logging.error("The job failed.", exc_info=(kind, error, trace))
+        cause = error if isinstance(error, InputError) else f"{kind.__name__}: {error}"
+        print(f"\n{cause}\n", file=sys.stderr)
+
+    sys.excepthook = report
+    return snakemake
+
+
+@cache
+def code_digest(source: Path) -> str:
+    """A digest of a Python file and of every library module that it imports, however indirectly.
+
+    Snakemake does not look into imports, so without this a result would outlive a bug fix.
+    """
+    code: dict[Path, bytes] = {}
+    waiting = [source]
+    while waiting:
+        if (path := waiting.pop()) in code:
+            continue
+        code[path] = path.read_bytes()
+        for name in IMPORT.findall(code[path]):
+            parts = name.decode().split(".")
+            if parts[0] not in WITHOUT_EFFECT:
+                module = PACKAGE.joinpath(*parts)
+                waiting.append(
+                    module / "__init__.py" if module.is_dir() else module.with_suffix(".py")
+                )
+    return hashlib.sha256(b"\0".join(code.values())).hexdigest()[:16]

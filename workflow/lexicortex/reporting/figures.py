@@ -1,0 +1,42 @@
+"""The look that all figures share, and their two formats."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# From Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#999999"
+PAGE_WIDTH = 7.2
+
+
+@contextmanager
+def figure(stem: str | Path, height: float, *, simulated: bool) -> Iterator[Figure]:
+    """A page-wide figure, saved as ``stem.png`` and ``stem.pdf`` and marked if it is simulated."""
+    with matplotlib.rc_context(
+        {
+            "font.size": 8,
+            "axes.titlesize": 9,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "legend.frameon": False,
+            "pdf.fonttype": 42,  # text that journals can edit
+            "text.parse_math": False,  # a $ in a name is not mathematics
+        }
+    ):
+        canvas = Figure(figsize=(PAGE_WIDTH, height), layout="constrained")
+        yield canvas
+        if simulated:
+            canvas.suptitle("Simulated data", x=0.005, ha="left", color=ORANGE, fontweight="bold")
+        canvas.savefig(f"{stem}.png", dpi=200)
+        canvas.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
+
+
+def explain_empty(axes: Axes, title: str, reason: str) -> None:
+    """Say why a panel has nothing to show."""
+    axes.set_title(title)
+    axes.text(0.5, 0.5, reason, ha="center", va="center", transform=axes.transAxes, color="0.3")
+    axes.set_axis_off()

@@ -1,0 +1,70 @@
+"""Figures 1 and 2: how reliable each subject's voxels are."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+
+from lexicortex.evaluation.responses import Responses
+from lexicortex.reporting.figures import BLUE, GREY, ORANGE, explain_empty, figure
+
+NO_REPEATS = "EV needs at least two\nrepeats of the test story."
+
+
+def plot_repeats(
+    stem: str | Path, subjects: Mapping[str, Responses], story: str, tr: float
+) -> None:
+    """Figure 1: every repeat of each subject's voxels with the highest and the lowest EV."""
+    simulated = any(responses.simulated for responses in subjects.values())
+    with figure(stem, 0.6 + 1.5 * len(subjects), simulated=simulated) as canvas:
+        grid = canvas.subplots(len(subjects), 2, sharey="row", squeeze=False)
+        legend = {}
+        for panels, (subject, responses) in zip(grid, subjects.items(), strict=True):
+            for side, (axes, kind) in enumerate(zip(panels, ("highest", "lowest"), strict=True)):
+                if responses.n_repeats[story] < 2:
+                    explain_empty(axes, f"{subject}, {kind} EV", NO_REPEATS)
+                    continue
+                voxel = responses.statistic(story, "example_voxels")[side]
+                repeats = responses.statistic(story, "examples")[side]
+                times = tr * np.arange(repeats.shape[1])
+                legend["Single repeats"] = axes.plot(times, repeats.T, c=GREY, lw=0.4, alpha=0.6)[0]
+                legend["Mean"] = axes.plot(times, repeats.mean(axis=0), c=BLUE, lw=1)[0]
+                ev = responses.statistic(story, "ev")[voxel]
+                axes.set_title(f"{subject}, {kind} EV: voxel {voxel}, EV = {ev:.2f}")
+                axes.set(xlabel="Time in the scan (s)", xlim=(0, times[-1]))
+            panels[0].set_ylabel("Response")
+        if legend:
+            canvas.legend(legend.values(), legend, loc="outside lower center", ncols=2)
+
+
+def plot_ev(
+    stem: str | Path, subjects: Mapping[str, Responses], story: str, threshold: float
+) -> None:
+    """Figure 2: the distribution of EV over each subject's voxels, by both estimators."""
+    simulated = any(responses.simulated for responses in subjects.values())
+    n_columns = min(len(subjects), 3)
+    n_rows = math.ceil(len(subjects) / n_columns)
+    with figure(stem, 0.6 + 2 * n_rows, simulated=simulated) as canvas:
+        drawn = []
+        for position, (subject, responses) in enumerate(subjects.items(), start=1):
+            axes = canvas.add_subplot(n_rows, n_columns, position)
+            if responses.n_repeats[story] < 2:
+                explain_empty(axes, subject, NO_REPEATS)
+                continue
+            valid = responses.valid(story)
+            ev, ratio = (responses.statistic(story, n)[valid] for n in ("ev", "variance_ratio"))
+            bins = (np.arange(min(math.floor(ratio.min() * 50), 0), 51) / 50).tolist()
+            axes.hist(ev, bins, color=BLUE, label="Squared split-half correlation (selects voxels)")
+            axes.hist(ratio, bins, histtype="step", color=ORANGE, label="Variance ratio")
+            axes.axvline(threshold, color="black", ls="--", lw=0.8, label=f"EV = {threshold:g}")
+            axes.set_title(f"{subject}: {(ev > threshold).sum():,} high-EV voxels")
+            axes.set(xlabel="Explainable variance (EV)", ylabel="Voxels", yscale="log")
+            if drawn:
+                axes.sharey(drawn[0])
+            drawn.append(axes)
+        if drawn:
+            drawn[0].autoscale(axis="y")
+            canvas.legend(
+                *drawn[0].get_legend_handles_labels(), loc="outside lower center", ncols=3
+            )

@@ -1,0 +1,95 @@
+"""Tables 4 and 6, and their held-out companions: each feature set's scores for each subject."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from lexicortex.reporting.table import MISSING, SIMULATED, Cell, Style, Table, Text, number
+
+COLUMNS = {
+    "encoding": {
+        ("r", "all"): "r (All)",
+        ("r", "high_ev"): "r (HighEV)",
+        ("r2_norm", "high_ev"): "Norm. R² (HighEV)",
+    },
+    "decoding": {
+        ("r2", "all"): "R² (All)",
+        ("cosine", "all"): "CosSim (All)",
+        ("r2", "high_ev"): "R² (HighEV)",
+        ("cosine", "high_ev"): "CosSim (HighEV)",
+    },
+}
+DIGITS = {("decoding", "r2"): 4}
+MAPPINGS = {"ridge": "ridge regression"}
+PROTOCOLS = {
+    "repeat_split": "trained and tested on different repeats of the same stimulus (repeat_split). "
+    "A mapping can memorise that stimulus, so read each model against the random control",
+    "heldout_time": "tested on held-out blocks of the story (heldout_time)",
+    "heldout_story": "tested on a held-out story (heldout_story)",
+}
+WHY_MISSING = {
+    "encoding": "There are no repeats to measure EV and the ceiling on, or no voxel passes.",
+    "decoding": "The training side has no repeats to measure EV on, or no voxel passes.",
+}
+
+
+def score_table(
+    scores: pd.DataFrame, mapping: str, direction: str, protocol: str, ev_threshold: float
+) -> Table:
+    """Lay out the rows of ``scores.tsv`` for one mapping, direction and protocol."""
+    own = scores[
+        (scores[["mapping", "direction", "protocol"]] == [mapping, direction, protocol]).all(axis=1)
+    ]
+    keys = ["subject", "model", "representation"]
+    data = own[[*keys, "mapping", "direction", "protocol", "simulated"]].drop_duplicates()
+    digits = {}
+    for metric, voxels in COLUMNS[direction]:
+        column = own[(own.metric == metric) & (own.voxels == voxels)]
+        name = f"{metric}_{voxels}"
+        data = data.merge(column[[*keys, "value"]].rename(columns={"value": name}), "left", keys)
+        digits[name] = DIGITS.get((direction, metric), 3)
+
+    kinds = [kind.upper() for kind in data.representation.unique() if kind != "control"]
+    sentences = [
+        SIMULATED if data.simulated.any() else "",
+        f"{direction.capitalize()} with {MAPPINGS[mapping]}, {PROTOCOLS[protocol]}.",
+        f"Each model's cell shows {'/'.join(kinds)}." if kinds else "",
+        f"HighEV is the voxels with EV > {ev_threshold:g}.",
+        "Within a subject and a representation, the best model is bold and the worst underlined."
+        if data[data.representation != "control"].model.nunique() > 1
+        else "",
+    ]
+    return Table(
+        " ".join(filter(None, sentences)),
+        ["Subject", "Features", *COLUMNS[direction].values()],
+        [_subject_rows(rows, digits) for _, rows in data.groupby("subject", sort=False)],
+        data,
+        n_labels=2,
+        notes=[f"{MISSING} {WHY_MISSING[direction]}"]
+        * int(data[list(digits)].isna().any(axis=None)),
+    )
+
+
+def _subject_rows(data: pd.DataFrame, digits: dict[str, int]) -> list[list[Cell]]:
+    texts = {column: _mark(data, column, places) for column, places in digits.items()}
+    rows: list[list[Cell]] = []
+    for model, own in data.reset_index(drop=True).groupby("model", sort=False):
+        label = f"{model} (control)" if own.representation.iloc[0] == "control" else model
+        cells = [[column[row] for row in own.index] for column in texts.values()]
+        rows.append(["" if rows else own.subject.iloc[0], label, *cells])
+    return rows
+
+
+def _mark(data: pd.DataFrame, column: str, places: int) -> Sequence[Text]:
+    """Values that print alike share a mark, and controls take none."""
+    shown = data[column].map(lambda value: round(float(value), places))
+    rivals = shown.groupby(data.representation)
+    marked = []
+    for value, kind, best, worst in zip(
+        shown, data.representation, rivals.transform("max"), rivals.transform("min"), strict=True
+    ):
+        style: Style = "plain"
+        if kind != "control" and best > worst:
+            style = "bold" if value == best else "underline" if value == worst else "plain"
+        marked.append(Text(number(value, f".{places}f"), style))
+    return marked

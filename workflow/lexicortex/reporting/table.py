@@ -1,0 +1,101 @@
+"""A finished table, and its three formats."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import pandas as pd
+
+from lexicortex.tsv import write_tsv
+
+MISSING = "–"
+SIMULATED = "Simulated data."
+Style = Literal["plain", "bold", "underline"]
+
+LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",  # after \\ these two would be read as its arguments
+    "*": "{*}",
+    "–": "--",
+    "−": "$-$",
+    "²": r"\textsuperscript{2}",
+}
+
+
+class Text(NamedTuple):
+    text: str
+    style: Style = "plain"
+
+
+Cell = str | Sequence[Text]
+"""Plain text, or several values that are joined by slashes."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table for people, as groups of rows, and the same numbers for programs, as ``data``."""
+
+    caption: str
+    header: Sequence[str]
+    groups: Sequence[Sequence[Sequence[Cell]]]
+    data: pd.DataFrame
+    n_labels: int = 1
+    """How many columns hold names. They are set flush left, and the numbers flush right."""
+    notes: Sequence[str] = field(default_factory=tuple)
+
+    def save(self, stem: str | Path) -> None:
+        """Write ``stem.tsv``, ``stem.md`` and ``stem.tex``."""
+        write_tsv(self.data, f"{stem}.tsv")
+        Path(f"{stem}.md").write_text(self.markdown(), encoding="utf-8")
+        Path(f"{stem}.tex").write_text(self.latex(), encoding="utf-8")
+
+    def markdown(self) -> str:
+        def line(row: Sequence[Cell]) -> str:
+            styles = {"bold": ("**", "**"), "underline": ("<ins>", "</ins>")}
+            return f"| {' | '.join(_render(cell, _escape_markdown, styles) for cell in row)} |"
+
+        rule = "|" + ":--|" * self.n_labels + "--:|" * (len(self.header) - self.n_labels)
+        rows = [line(self.header), rule, *(line(row) for group in self.groups for row in group)]
+        paragraphs = [_escape_markdown(self.caption), "\n".join(rows)]
+        return "\n\n".join([*paragraphs, *map(_escape_markdown, self.notes)]) + "\n"
+
+    def latex(self) -> str:
+        """A ``table`` float, which needs the booktabs package."""
+
+        def line(row: Sequence[Cell]) -> str:
+            styles = {"bold": (r"\textbf{", "}"), "underline": (r"\underline{", "}")}
+            return " & ".join(_render(cell, _escape_latex, styles) for cell in row) + r" \\"
+
+        columns = "l" * self.n_labels + "r" * (len(self.header) - self.n_labels)
+        lines = [r"\begin{table}", r"\centering", r"\footnotesize"]
+        lines += [rf"\caption{{{_escape_latex(' '.join([self.caption, *self.notes]))}}}"]
+        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(self.header)]
+        for group in self.groups:
+            lines += [r"\midrule", *map(line, group)]
+        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""])
+
+
+def number(value: float, spec: str) -> str:
+    """Format a number with a true minus sign, or a dash where it is missing."""
+    return MISSING if pd.isna(value) else format(value, f"z{spec}").replace("-", "−")
+
+
+def _render(cell: Cell, escape: Callable[[str], str], styles: dict[str, tuple[str, str]]) -> str:
+    parts = [Text(cell)] if isinstance(cell, str) else cell
+    return "/".join(escape(text).join(styles.get(style, ("", ""))) for text, style in parts)
+
+
+def _escape_markdown(text: str) -> str:
+    # An underscore inside a word is plain text already.
+    return re.sub(r"[\\`*\[\]<|&~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", text)
+
+
+def _escape_latex(text: str) -> str:
+    return text.translate(str.maketrans(LATEX))

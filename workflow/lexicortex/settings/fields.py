@@ -1,0 +1,61 @@
+"""The kinds of value that a config holds."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+T = TypeVar("T")
+
+
+class Section(BaseModel):
+    """A part of the config. An unknown key is an error, and a key left empty takes its default."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, str_strip_whitespace=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_empty(cls, section: Any) -> Any:
+        if not isinstance(section, dict):
+            return section
+        return {k: v for k, v in section.items() if v is not None or k not in cls.model_fields}
+
+
+def check_name(name: str) -> str:
+    """Names become file names, and parts of Snakemake's patterns."""
+    if not name or name.startswith(".") or re.search(r"[/\\{},\x00-\x1f]", name):
+        raise ValueError(
+            f"{name!r} cannot be a name, because names become file names. Use one that does not "
+            "start with a dot, and has no slash, brace or comma. Write a list as [first, second]."
+        )
+    return name
+
+
+def check_distinct(items: Sequence[T]) -> Sequence[T]:
+    """Letter case does not count, since many file systems ignore it."""
+    counts = Counter(str(item).lower() for item in items)
+    if twice := [item for item in items if counts[str(item).lower()] > 1]:
+        raise ValueError(f"{twice[0]!r} is listed twice. Remove or rename one.")
+    return items
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _lower_case(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _expand_home(path: str) -> str:
+    return str(Path(path).expanduser()) if path.startswith("~") else path
+
+
+Name = Annotated[str, AfterValidator(check_name)]
+PathText = Annotated[str, Field(min_length=1), AfterValidator(_expand_home)]
+Choice = Annotated[T, BeforeValidator(_lower_case)]
+AnyNumberOf = Annotated[list[T], BeforeValidator(_listed), AfterValidator(check_distinct)]
+OneOrMore = Annotated[AnyNumberOf[T], Field(min_length=1)]

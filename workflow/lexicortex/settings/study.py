@@ -1,0 +1,108 @@
+"""Settings for what is fitted and how it is tested. config/README.md describes each key."""
+
+import math
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, PositiveFloat, model_validator
+
+from lexicortex.settings.dataset import Dataset
+from lexicortex.settings.fields import (
+    AnyNumberOf,
+    Choice,
+    Name,
+    OneOrMore,
+    PathText,
+    Section,
+    check_distinct,
+    check_name,
+)
+
+Control = Literal["random", "word_rate"]
+Protocol = Literal["repeat_split", "heldout_time", "heldout_story"]
+
+
+class LanguageModel(Section):
+    id: PathText
+    name: Name = ""
+    revision: str | None = None
+    dtype: Choice[Literal["float32", "bfloat16"]] = "float32"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_bare_id(cls, model: Any) -> Any:
+        return {"id": model} if isinstance(model, str) else model
+
+    @model_validator(mode="after")
+    def _name_after_id(self) -> Self:
+        self.name = self.name or check_name(Path(self.id).name)
+        return self
+
+
+class Ridge(Section):
+    delays: OneOrMore[Annotated[int, Field(ge=0, le=100)]] = [1, 2, 3, 4]
+    alphas: OneOrMore[PositiveFloat] = [10 ** (power / 2) for power in range(2, 15)]
+    repeat_split_alphas: OneOrMore[PositiveFloat] = [10.0**power for power in range(1, 21)]
+
+
+class HeldOut(Section):
+    blocks: Annotated[int, Field(ge=2)] = 3
+    folds: Annotated[int, Field(ge=2)] = 5
+    margin: Annotated[float, Field(ge=0)] = 8.0
+
+
+class Study(Section):
+    name: Name
+    mirror: PathText | None = None
+    dataset: Dataset
+    models: AnyNumberOf[LanguageModel]
+    representations: OneOrMore[Choice[Literal["ie", "hs"]]] = ["ie", "hs"]
+    controls: AnyNumberOf[Choice[Control]] = ["random", "word_rate"]
+    lowercase: bool = True
+    mappings: OneOrMore[Choice[Literal["ridge"]]] = ["ridge"]
+    directions: OneOrMore[Choice[Literal["encoding", "decoding"]]] = ["encoding", "decoding"]
+    protocols: OneOrMore[Choice[Protocol]] = []
+    ev_threshold: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    ridge: Ridge = Ridge()
+    heldout: HeldOut = HeldOut()
+    seed: Annotated[int, Field(ge=0)] = 0
+
+    @model_validator(mode="after")
+    def _choose_protocols(self) -> Self:
+        several = len(self.dataset.stories) > 1
+        self.protocols = self.protocols or ["heldout_story" if several else "heldout_time"]
+        if "heldout_story" in self.protocols and not several:
+            raise ValueError(
+                "protocols: heldout_story needs at least two dataset.stories. "
+                "With one story, use heldout_time."
+            )
+        if "repeat_split" in self.protocols and "random" not in self.controls:
+            raise ValueError(
+                "controls: repeat_split tests on the stimulus that it trained on, so its scores "
+                "mean nothing without the 'random' control. Add it."
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _check_feature_sets(self) -> Self:
+        if not self.feature_sets:
+            raise ValueError("models: with no models and no controls, there is nothing to fit.")
+        try:
+            check_distinct([*(model.name for model in self.models), "random", "word_rate"])
+        except ValueError:
+            raise ValueError(
+                "models: two models have the same name, or one has a control's name. "
+                "Name each yourself, as in {id: org/model, name: my-name}."
+            ) from None
+        return self
+
+    @property
+    def feature_sets(self) -> list[tuple[str, str]]:
+        """Each feature set's model and representation, in the order of the tables."""
+        models = [(m.name, kind) for m in self.models for kind in self.representations]
+        return [*models, *((control, "control") for control in self.controls)]
+
+    @property
+    def gap(self) -> int:
+        """The TRs left out between training and test rows of one story."""
+        return max(self.ridge.delays) + math.ceil(self.heldout.margin / self.dataset.tr)

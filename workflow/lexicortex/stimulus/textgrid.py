@@ -1,0 +1,57 @@
+"""Praat's TextGrid format."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pandas as pd
+
+from lexicortex.errors import InputError
+
+
+def read_textgrid(path: Path) -> Iterator[tuple[str, float, float]]:
+    """Yield the label, start and end of each interval of the word tier, with Praat's own reader."""
+    import parselmouth  # slow to import, and not needed for tables
+    from parselmouth.praat import call
+
+    try:
+        grid = parselmouth.read(str(path))
+        n_tiers = call(grid, "Get number of tiers")
+    except parselmouth.PraatError as error:
+        cause = str(error).splitlines()[0]
+        raise InputError(f"{path} is not a TextGrid that Praat can open: {cause}") from error
+    names = [call(grid, "Get tier name", tier + 1) for tier in range(n_tiers)]
+    tiers = [i + 1 for i, name in enumerate(names) if name.strip().lower() in ("word", "words")]
+    if len(tiers) != 1 or not call(grid, "Is interval tier", tiers[0]):
+        raise InputError(
+            f"{path} has the tiers {names}. Expected one interval tier named 'word' or 'words'. "
+            "Rename the tier that holds the words."
+        )
+    # One listing is a hundred times faster than a call for each interval.
+    table = call(call(grid, "Extract one tier", tiers[0]), "Down to Table", False, 9, False, True)
+    for line in call(table, "List", False).split("\n")[1:]:
+        if line:
+            yield _interval(line, path)
+
+
+def _interval(line: str, path: Path) -> tuple[str, float, float]:
+    try:
+        start, label, end = line.split("\t")
+        return label, float(start), float(end)
+    except ValueError:
+        raise InputError(
+            f"{path}: the label near {line!r} holds a tab or a line break. Remove it."
+        ) from None
+
+
+def write_textgrid(words: pd.DataFrame, path: str | Path) -> None:
+    """Write words that do not overlap as a short TextGrid, with ``sp`` in the pauses."""
+    intervals, end = [], 0.0
+    for word, onset, offset in words.itertuples(index=False):
+        if onset > end:
+            intervals.append(f'{end}\n{onset}\n"sp"')
+        label = word.replace('"', '""')
+        intervals.append(f'{onset}\n{offset}\n"{label}"')
+        end = offset
+    header = f'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n{end}\n<exists>\n1'
+    tier = f'"IntervalTier"\n"word"\n0\n{end}\n{len(intervals)}'
+    Path(path).write_text("\n".join([header, tier, *intervals, ""]), encoding="utf-8")

@@ -1,0 +1,30 @@
+"""Tab-separated tables whose text stays text in a spreadsheet."""
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+
+import pandas as pd
+
+# A spreadsheet runs a cell that starts with one of these as a formula, unless ' comes first.
+FORMULA = re.compile(r"'*[=+\-@]")
+
+
+def write_tsv(table: pd.DataFrame, path: str | Path) -> None:
+    """Write a table, with ``'`` before any text that a spreadsheet would take for a formula."""
+
+    def protect(cell: object) -> object:
+        return f"'{cell}" if isinstance(cell, str) and FORMULA.match(cell) else cell
+
+    text = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
+    table = table.assign(**{name: table[name].map(protect) for name in text})
+    table.to_csv(path, sep="\t", index=False, float_format="%.7g", lineterminator="\n")
+
+
+def read_tsv(path: str | Path, text: Collection[str]) -> pd.DataFrame:
+    """Read what `write_tsv` wrote. The ``text`` columns keep names such as ``01`` and ``NA``."""
+
+    def restore(cell: str) -> str:
+        return cell.removeprefix("'") if FORMULA.match(cell) else cell
+
+    return pd.read_csv(path, sep="\t", converters=dict.fromkeys(text, restore))

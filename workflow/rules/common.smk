@@ -1,0 +1,132 @@
+"""The study, and the functions that the rules share."""
+
+import re
+from itertools import product
+
+from lexicortex.datasets.sources import Sources
+from lexicortex.errors import InputError
+from lexicortex.features.checkpoints import local_folder, model_files
+from lexicortex.jobs import code_digest
+from lexicortex.settings import parse_study
+
+ROOT = Path(workflow.basedir)
+ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")
+
+try:
+    STUDY = parse_study(config)
+    SOURCES = Sources(STUDY, ROOT / "resources")
+except InputError as error:
+    raise SystemExit(str(error)) from None
+
+DATASET = STUDY.dataset
+RESULTS = f"results/{STUDY.name}"
+MODELS = {model.name: model for model in STUDY.models}
+TIMING = {"tr": DATASET.tr, "start": DATASET.start}
+FEATURES = f"{RESULTS}/features/{{model}}/{{representation}}.h5"
+FIT = "{subject}/{model}/{representation}/{direction}-{protocol}-{voxels}"
+
+# Tables 4 to 7 show the paper's protocol if it is run. The others get a companion each.
+MAIN_PROTOCOL = "repeat_split" if "repeat_split" in STUDY.protocols else STUDY.protocols[0]
+TABLE_NUMBERS = {("ridge", "encoding"): "4", ("ridge", "decoding"): "6"}
+SCORE_TABLES = {
+    TABLE_NUMBERS[mapping, direction]
+    + ("" if protocol == MAIN_PROTOCOL else f"_{protocol}"): (mapping, direction, protocol)
+    for mapping, direction, protocol in product(STUDY.mappings, STUDY.directions, STUDY.protocols)
+}
+
+
+def one_of(names):
+    return "|".join(map(re.escape, names)) or "(?!)"
+
+
+wildcard_constraints:
+    subject=one_of(DATASET.subjects),
+    story=one_of(DATASET.stories),
+    model=one_of([*MODELS, *STUDY.controls]),
+    representation=r"\w+",
+    direction=r"\w+",
+    protocol=r"\w+",
+    voxels=r"\w+",
+
+
+def code(script):
+    """A parameter that changes when a script, or the library code behind it, does."""
+    return code_digest(ROOT / "workflow" / "scripts" / f"{script}.py")
+
+
+def own_checksums(wildcards):
+    files = SOURCES.responses[wildcards.subject].values()
+    return {file: SOURCES.checksums[file] for file in files if file in SOURCES.checksums}
+
+
+def local_model_files(wildcards):
+    folder = local_folder(MODELS[wildcards.model].id, STUDY.mirror)
+    return model_files(folder) if folder else []
+
+
+def design(protocol):
+    """The settings that one protocol depends on."""
+    settings = {"test_story": DATASET.test_story}
+    if protocol != "repeat_split":
+        settings |= {"gap": STUDY.gap, "folds": STUDY.heldout.folds}
+    if protocol == "heldout_time":
+        settings["blocks"] = STUDY.heldout.blocks
+    return settings
+
+
+def feature_recipe(wildcards):
+    if wildcards.model == "random":
+        return {"seed": STUDY.seed}
+    if wildcards.model == "word_rate":
+        return {"words": SOURCES.words, "timing": TIMING}
+    return {"file": FEATURES.format_map(wildcards)}
+
+
+def feature_files(wildcards):
+    recipe = feature_recipe(wildcards)
+    return recipe.get("file") or list(recipe.get("words", {}).values())
+
+
+def fit_settings(wildcards):
+    """What a fit depends on, whatever its mapping."""
+    return {
+        "features": feature_recipe(wildcards),
+        "design": design(wildcards.protocol),
+        "ev_threshold": STUDY.ev_threshold if wildcards.voxels == "high_ev" else None,
+    }
+
+
+def ridge_alphas(wildcards):
+    paper = wildcards.protocol == "repeat_split"
+    return STUDY.ridge.repeat_split_alphas if paper else STUDY.ridge.alphas
+
+
+def ridge_threads(wildcards):
+    """A fit on one story is too short to share out, so those run side by side instead."""
+    return max(min(workflow.cores // 2, 8), 1) if wildcards.protocol == "heldout_story" else 1
+
+
+def fit_files():
+    """Encoding fits every voxel alike, so its high-EV scores need no fit of their own."""
+    return [
+        f"{RESULTS}/fits/{mapping}/{FIT}.h5".format(
+            subject=subject,
+            model=model,
+            representation=representation,
+            direction=direction,
+            protocol=protocol,
+            voxels=voxels,
+        )
+        for subject, (model, representation), mapping, direction, protocol in product(
+            DATASET.subjects, STUDY.feature_sets, STUDY.mappings, STUDY.directions, STUDY.protocols
+        )
+        for voxels in (["all"] if direction == "encoding" else ["all", "high_ev"])
+    ]
+
+
+def table_files(number):
+    return multiext(f"{RESULTS}/tables/table{number}", ".tsv", ".md", ".tex")
+
+
+def figure_files(number):
+    return multiext(f"{RESULTS}/figures/figure{number}", ".png", ".pdf")

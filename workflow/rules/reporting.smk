@@ -1,0 +1,80 @@
+"""Tables, figures, and the record of the config."""
+
+RESPONSES = {subject: f"{RESULTS}/responses/{subject}.h5" for subject in DATASET.subjects}
+ONE_FILE_A_MODEL = {
+    model: FEATURES.format(model=model, representation=STUDY.representations[0]) for model in MODELS
+}
+
+
+rule save_config:
+    output:
+        f"{RESULTS}/config.yaml",
+    log:
+        f"{RESULTS}/logs/save_config.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        study=STUDY.model_dump(),
+    script:
+        "../scripts/save_config.py"
+
+
+rule study_tables:
+    input:
+        RESPONSES.values(),
+        ONE_FILE_A_MODEL.values(),
+        words=SOURCES.words[DATASET.test_story],
+    output:
+        [table_files(number) for number in (1, 2, 3)],
+    log:
+        f"{RESULTS}/logs/study_tables.log",
+    conda:
+        ENVIRONMENT
+    params:
+        responses=RESPONSES,
+        features=ONE_FILE_A_MODEL,
+        story=DATASET.test_story,
+        timing=TIMING,
+        lowercase=STUDY.lowercase,
+        simulated_words=DATASET.test_story in SOURCES.texts,
+        ev_threshold=STUDY.ev_threshold,
+        code=code("study_tables"),
+    script:
+        "../scripts/study_tables.py"
+
+
+rule score_tables:
+    input:
+        rules.scores.output,
+    output:
+        [table_files(number) for number in SCORE_TABLES],
+    log:
+        f"{RESULTS}/logs/score_tables.log",
+    conda:
+        ENVIRONMENT
+    params:
+        tables=SCORE_TABLES,
+        ev_threshold=STUDY.ev_threshold,
+        code=code("score_tables"),
+    script:
+        "../scripts/score_tables.py"
+
+
+rule reliability_figures:
+    input:
+        RESPONSES.values(),
+    output:
+        [figure_files(number) for number in (1, 2)],
+    log:
+        f"{RESULTS}/logs/reliability_figures.log",
+    conda:
+        ENVIRONMENT
+    params:
+        responses=RESPONSES,
+        story=DATASET.test_story,
+        tr=DATASET.tr,
+        ev_threshold=STUDY.ev_threshold,
+        code=code("reliability_figures"),
+    script:
+        "../scripts/reliability_figures.py"

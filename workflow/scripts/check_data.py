@@ -1,0 +1,15 @@
+"""Check that the words and the scans belong together, and list their sizes."""
+
+from lexicortex.evaluation.checks import check_data
+from lexicortex.evaluation.protocols import Design
+from lexicortex.jobs import start_job
+from lexicortex.stimulus import Timing
+from lexicortex.tsv import write_tsv
+
+job = start_job(snakemake)
+params = job.params
+designs = {protocol: Design(**design) for protocol, design in params.designs.items()}
+timing = Timing(**params.timing)
+write_tsv(
+    check_data(params.words, params.responses, params.checksums, timing, designs), job.output[0]
+)

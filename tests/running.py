@@ -16,7 +16,9 @@ def snakemake(folder, config=None, *arguments, check=True):
         config = folder / "study.yaml"
     command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--cores", "2"]
     command += [*arguments, *(["--configfile", config] if config else [])]
-    run = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    run = subprocess.run(
+        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
     assert (run.returncode == 0) == check, run.stdout[-5000:]
     return run.stdout
 

@@ -52,7 +52,9 @@ def measure_ridge(n_training, protocols):
         measure(folder, config, "responses/SIM.h5")
         for protocol in protocols:
             for direction in ("encoding", "decoding"):
-                measure(folder, config, f"fits/ridge/SIM/random/control/{direction}-{protocol}-all.h5")
+                measure(
+                    folder, config, f"fits/ridge/SIM/random/control/{direction}-{protocol}-all.h5"
+                )
 
 
 if __name__ == "__main__":

@@ -2,9 +2,9 @@
 
 import numpy as np
 from himalaya.backend import set_backend
-from timing import fastest, report
 
 from lexicortex.models import RidgeCV
+from timing import fastest, report
 
 N_VOXELS = 81_126
 N_TEST = 291

@@ -2,6 +2,7 @@
 
 import numpy as np
 from himalaya.ridge import RidgeCV
+
 from ridge_race import race
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 from himalaya.kernel_ridge import KernelRidgeCV
+
 from ridge_race import race
 
 if __name__ == "__main__":

@@ -23,7 +23,10 @@ def test_downloads_only_what_the_study_reads():
 
 def test_finds_a_component_file_in_either_folder():
     sources = locate({"source": "lebel-pcs", "stories": ["fromboyhoodtofatherhood", "buck"]})
-    assert [path.split("/")[-2] for path in sources.responses["UTS01"].values()] == ["test", "train"]
+    assert [path.split("/")[-2] for path in sources.responses["UTS01"].values()] == [
+        "test",
+        "train",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -59,19 +59,26 @@ def test_repeat_split_equals_the_paper_written_out_with_himalaya(tmp_path):
     encoding, decoding = [], []
     for train, test in [(odd, even), (even, odd)]:
         predicted = predict(X, train, X)
-        r, r2 = pearsonr(test, predicted).statistic, r2_score(test, predicted, multioutput="raw_values")
+        r, r2 = (
+            pearsonr(test, predicted).statistic,
+            r2_score(test, predicted, multioutput="raw_values"),
+        )
         r_norm = np.clip(r[high] / np.sqrt(ceiling[high]), 0, 1)
         encoding.append([r.mean(), r[high].mean(), r_norm.mean(), (r2 / ceiling)[high].mean()])
         z = zscore(X)
         predicted = predict(train[:, high], z, test[:, high])
         lengths = np.linalg.norm(z[1:], axis=1) * np.linalg.norm(predicted[1:], axis=1)
-        decoding.append([r2_score(z, predicted), ((z * predicted).sum(axis=1)[1:] / lengths).mean()])
+        decoding.append(
+            [r2_score(z, predicted), ((z * predicted).sum(axis=1)[1:] / lengths).mean()]
+        )
 
     ours = means([task.encode(split) for split in splits], protocol="repeat_split").value
     cells = [("all", "r"), ("high_ev", "r"), ("high_ev", "r_norm"), ("high_ev", "r2_norm")]
     np.testing.assert_allclose(ours[cells], np.mean(encoding, axis=0), atol=1e-5)
     ours = means([task.decode(split, 0.1) for split in splits], direction="decoding", voxels="v")
-    np.testing.assert_allclose(ours.value["v"][["r2", "cosine"]], np.mean(decoding, axis=0), atol=1e-5)
+    np.testing.assert_allclose(
+        ours.value["v"][["r2", "cosine"]], np.mean(decoding, axis=0), atol=1e-5
+    )
     assert ours.n_left_out["v", "cosine"] == 1
 
 
@@ -88,7 +95,10 @@ def test_nothing_learned_depends_on_the_test_side(tmp_path, protocol, direction)
 
     features, brain = simulate(["a", "b", "test"])
     before = learn(tmp_path / "before", features, brain)
-    rng, rows = np.random.default_rng(1), slice(50, 100) if protocol == "heldout_time" else slice(None)
+    rng, rows = (
+        np.random.default_rng(1),
+        slice(50, 100) if protocol == "heldout_time" else slice(None),
+    )
     features["test"][rows] = rng.normal(40, 9, features["test"][rows].shape)
     # The same in every repeat, so that every voxel would have a high EV if these rows counted.
     brain["test"][:, rows] = rng.normal(-30, 9, brain["test"][0, rows].shape)
@@ -113,14 +123,21 @@ def test_dead_voxels_keep_their_place_and_change_no_other_score(tmp_path, protoc
 
     ours, expected = dead.encode(splits[0]), clean.encode(splits[0])
     for name in ("r", "r2", "alphas", "ev", "ceiling"):
-        np.testing.assert_allclose(ours[name], np.insert(expected[name], [0, 9, 9], np.nan), atol=1e-5)
+        np.testing.assert_allclose(
+            ours[name], np.insert(expected[name], [0, 9, 9], np.nan), atol=1e-5
+        )
     assert means([ours]).loc["all", "r"][["n", "n_left_out"]].tolist() == [40, 3]
-    np.testing.assert_allclose(dead.decode(splits[0])["r2"], clean.decode(splits[0])["r2"], atol=1e-5)
+    np.testing.assert_allclose(
+        dead.decode(splits[0])["r2"], clean.decode(splits[0])["r2"], atol=1e-5
+    )
 
 
 def test_without_repeats_there_is_no_ceiling(tmp_path):
     task, splits, _ = task_and_splits(tmp_path, *simulate(["test"], repeats=1), "heldout_time")
-    assert list(means([task.encode(split) for split in splits]).index) == [("all", "r"), ("all", "r2")]
+    assert list(means([task.encode(split) for split in splits]).index) == [
+        ("all", "r"),
+        ("all", "r2"),
+    ]
     assert means([task.decode(split, 0.1) for split in splits], direction="decoding").empty
 
 

@@ -35,7 +35,9 @@ def assert_as_in_the_paper(folder, bins, atol):
     model = model.get_encoder() if model.config.is_encoder_decoder else model
     for kind, plain in {"ie": plain_input_embeddings, "hs": plain_hidden_states}.items():
         ours = LanguageModel(folder).extract(kind, bins).over(len(bins) + 2)
-        np.testing.assert_allclose(ours, plain(model, tokenizer, [*bins, [], []]), atol=atol, rtol=1e-4)
+        np.testing.assert_allclose(
+            ours, plain(model, tokenizer, [*bins, [], []]), atol=atol, rtol=1e-4
+        )
 
 
 @pytest.mark.parametrize("model_id", FAMILIES)
@@ -62,7 +64,9 @@ def test_ie_downloads_and_reads_only_the_shard_with_the_table(tmp_path, bins, mo
     folder = fetch_checkpoint("org/llama", table_only=True).folder
     assert len(list(hub.glob("*.safetensors"))) > 2
     assert list(local.glob("*.safetensors")) == [table_file(local)]
-    plain = plain_input_embeddings(AutoModel.from_pretrained(hub), AutoTokenizer.from_pretrained(hub), bins)
+    plain = plain_input_embeddings(
+        AutoModel.from_pretrained(hub), AutoTokenizer.from_pretrained(hub), bins
+    )
     np.testing.assert_allclose(LanguageModel(folder).extract("ie", bins).values, plain, atol=1e-7)
 
 

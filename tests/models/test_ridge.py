@@ -41,7 +41,9 @@ def assert_best(model, X, Y, X_new, folds, rtol):
     errors = plain_errors(X, Y, ALPHAS, folds)
     chosen = errors[np.searchsorted(ALPHAS, model.best_alphas_), np.arange(Y.shape[1])]
     np.testing.assert_allclose(chosen, errors.min(axis=0), rtol=rtol)
-    weights = np.array([plain_weights(X, y, a) for y, a in zip(Y.T, model.best_alphas_, strict=True)])
+    weights = np.array(
+        [plain_weights(X, y, a) for y, a in zip(Y.T, model.best_alphas_, strict=True)]
+    )
     np.testing.assert_allclose(model.predict(X_new), X_new @ weights.T, atol=10 * rtol)
     np.testing.assert_allclose(model.coef_, weights.T, atol=10 * rtol)
 
@@ -57,7 +59,9 @@ def test_agrees_with_himalaya(peer, n, features, dtype):
     assert same.mean() >= (0.99 if dtype == np.float32 else 1)
     assert len(set(ours.best_alphas_)) > 4
     assert ours.predict(X_new).dtype == dtype
-    np.testing.assert_allclose(ours.predict(X_new)[:, same], theirs.predict(X_new)[:, same], atol=2e-4)
+    np.testing.assert_allclose(
+        ours.predict(X_new)[:, same], theirs.predict(X_new)[:, same], atol=2e-4
+    )
 
 
 @given(n=st.integers(9, 60), features=st.integers(1, 80), seed=st.integers(0, 1000))
@@ -129,7 +133,9 @@ def test_reads_targets_from_hdf5(tmp_path):
 def test_precomputed_kernel_and_single_target_in_a_pipeline():
     X, Y, X_new = problem(40, 90)
     kernel = RidgeCV(ALPHAS, kernel="precomputed").fit(X @ X.T, Y)
-    np.testing.assert_allclose(kernel.predict(X_new @ X.T), RidgeCV(ALPHAS).fit(X, Y).predict(X_new))
+    np.testing.assert_allclose(
+        kernel.predict(X_new @ X.T), RidgeCV(ALPHAS).fit(X, Y).predict(X_new)
+    )
     pipeline = clone(make_pipeline(StandardScaler(), RidgeCV(ALPHAS)))
     assert pipeline.fit(X, Y[:, 0]).predict(X_new).shape == (20,)
 

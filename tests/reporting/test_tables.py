@@ -17,7 +17,9 @@ def table(values, subject="S", simulated=False):
         (subject, model, kind, "ridge", "encoding", "heldout_time", "all", "r", r, simulated)
         for (model, kind), r in values.items()
     ]
-    columns = "subject model representation mapping direction protocol voxels metric value simulated"
+    columns = (
+        "subject model representation mapping direction protocol voxels metric value simulated"
+    )
     scores = pd.DataFrame(rows, columns=columns.split())
     return score_table(scores, "ridge", "encoding", "heldout_time", 0.1)
 
@@ -52,7 +54,9 @@ def test_names_stay_text_in_markdown_and_tsv(tmp_path):
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="LaTeX is not installed")
 def test_latex_compiles(tmp_path):
     table({(AWKWARD, "ie"): -0.3, ("\\bad{", "ie"): 0.1}, subject="[1]").save(tmp_path / "t")
-    document = r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{t}\end{document}"
+    document = (
+        r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{t}\end{document}"
+    )
     (tmp_path / "main.tex").write_text(document)
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "main"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)

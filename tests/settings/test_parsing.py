@@ -27,7 +27,7 @@ def study(dataset=None, **changes):
         ({"protocols": ["repeat_split"], "controls": []}, "without the 'random' control"),
         ({"ev_threshold": 10}, "ev_threshold: found 10"),
         ({"ridge": {"alphas": [0]}}, "ridge.alphas: found 0"),
-        ({"ridge": {"delays": [True]}}, "ridge.delays: found True"),
+        ({"ridge": {"delays": [True]}}, "ridge.delays: .* not a switch"),
         ({"ridge": 3}, "ridge: found 3, but expected keys"),
         ({"name": "../up"}, "name: '../up' cannot be a name"),
         ({"models": ["a/gpt2", "b/GPT2"]}, "same name"),

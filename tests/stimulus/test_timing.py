@@ -24,4 +24,6 @@ def test_resampling_equals_the_dense_lanczos_matrix(tr, start, seed):
     words = pd.DataFrame({"onset": midpoints - 0.1, "offset": midpoints + 0.1})
     x = ((start + tr * (np.arange(25) + 0.5))[:, None] - midpoints) / tr
     dense = np.where(np.abs(x) < 3, np.sinc(x) * np.sinc(x / 3), 0)
-    np.testing.assert_allclose(Timing(tr, start).resample(words, values, 25), dense @ values, atol=1e-7)
+    np.testing.assert_allclose(
+        Timing(tr, start).resample(words, values, 25), dense @ values, atol=1e-7
+    )

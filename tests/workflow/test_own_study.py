@@ -21,7 +21,9 @@ def study(tmp_path_factory, words, tiny_model):
         own[["onset", "offset"]] -= 180 * number
         own.to_csv(folder / f"{story}.csv", sep=";", decimal=",", index=False)
         signal = language_sources(own, Timing(1.5, -3), 124)[:, :2] @ weights
-        np.save(folder / f"{SUBJECT}-{story}.npy", 1000 + signal + rng.standard_normal(signal.shape))
+        np.save(
+            folder / f"{SUBJECT}-{story}.npy", 1000 + signal + rng.standard_normal(signal.shape)
+        )
     dataset = {"subjects": [SUBJECT], "stories": ["01", "NA", "third.part"], "tr": 1.5, "start": -3}
     dataset |= {"words": "{story}.csv", "responses": "{subject}-{story}.npy"}
     config = {"name": "mine", "dataset": dataset, "models": [str(tiny_model)]}

@@ -17,8 +17,12 @@ IMPORT = re.compile(rb"^\s*from lexicortex\.([\w.]+) import", re.MULTILINE)
 WITHOUT_EFFECT = ("settings", "errors", "jobs")
 
 
-def start_job(snakemake: Any) -> Any:
-    """Log to the job's file, and show the cause of a failure on the terminal too."""
+def start_job(script: dict[str, Any]) -> Any:
+    """Take the job that Snakemake put among a script's globals.
+
+    Log to its file, and show the cause of a failure on the terminal too.
+    """
+    snakemake = script["snakemake"]
     logging.basicConfig(
         filename=snakemake.log[0], filemode="w", encoding="utf-8", format="%(asctime)s %(message)s"
     )

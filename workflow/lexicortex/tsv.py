@@ -27,4 +27,5 @@ def read_tsv(path: str | Path, text: Collection[str]) -> pd.DataFrame:
     def restore(cell: str) -> str:
         return cell.removeprefix("'") if FORMULA.match(cell) else cell
 
-    return pd.read_csv(path, sep="\t", converters=dict.fromkeys(text, restore))
+    converters = dict.fromkeys(text, restore)
+    return pd.read_csv(path, sep="\t", converters=converters, keep_default_na=False, na_values="")

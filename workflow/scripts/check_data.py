@@ -6,7 +6,7 @@ from lexicortex.jobs import start_job
 from lexicortex.stimulus import Timing
 from lexicortex.tsv import write_tsv
 
-job = start_job(snakemake)
+job = start_job(globals())
 params = job.params
 designs = {protocol: Design(**design) for protocol, design in params.designs.items()}
 timing = Timing(**params.timing)

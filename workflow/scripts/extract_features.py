@@ -8,7 +8,7 @@ from lexicortex.features.checkpoints import Checkpoint
 from lexicortex.jobs import start_job
 from lexicortex.stimulus import Timing, read_words
 
-job = start_job(snakemake)
+job = start_job(globals())
 timing, lowercase = Timing(**job.params.timing), job.params.lowercase
 extract_features(
     job.output[0],

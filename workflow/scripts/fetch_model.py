@@ -7,7 +7,7 @@ from pathlib import Path
 from lexicortex.features.checkpoints import fetch_checkpoint
 from lexicortex.jobs import start_job
 
-job = start_job(snakemake)
+job = start_job(globals())
 checkpoint = fetch_checkpoint(
     job.params.id,
     job.params.revision,

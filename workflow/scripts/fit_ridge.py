@@ -4,7 +4,7 @@ from lexicortex.evaluation.fits import run_fit
 from lexicortex.jobs import start_job
 from lexicortex.models.delayed_ridge import DelayedRidge
 
-job = start_job(snakemake)
+job = start_job(globals())
 paper = job.wildcards.protocol == "repeat_split"
 # The brain follows the word, so a decoder looks ahead. The paper's looks back, as its encoder does.
 looks_ahead = job.wildcards.direction == "decoding" and not paper

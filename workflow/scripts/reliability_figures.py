@@ -6,7 +6,7 @@ from lexicortex.evaluation.responses import Responses
 from lexicortex.jobs import start_job
 from lexicortex.reporting.reliability_figures import plot_ev, plot_repeats
 
-job = start_job(snakemake)
+job = start_job(globals())
 folder = Path(job.output[0]).parent
 subjects = {subject: Responses(path) for subject, path in job.params.responses.items()}
 plot_repeats(folder / "figure1", subjects, job.params.story, job.params.tr)

@@ -6,7 +6,7 @@ from lexicortex.evaluation.scores import read_scores
 from lexicortex.jobs import start_job
 from lexicortex.reporting.score_tables import score_table
 
-job = start_job(snakemake)
+job = start_job(globals())
 scores, folder = read_scores(job.input[0]), Path(job.output[0]).parent
 for number, (mapping, direction, protocol) in job.params.tables.items():
     table = score_table(scores, mapping, direction, protocol, job.params.ev_threshold)

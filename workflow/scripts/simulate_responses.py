@@ -4,7 +4,7 @@ from lexicortex.datasets.simulation import simulate_recording
 from lexicortex.jobs import start_job
 from lexicortex.stimulus import Timing, read_words
 
-job = start_job(snakemake)
+job = start_job(globals())
 simulate_recording(
     job.output[0],
     read_words(job.input[0]),

@@ -8,7 +8,7 @@ from lexicortex.jobs import start_job
 from lexicortex.reporting.study_tables import model_table, timing_table, voxel_table
 from lexicortex.stimulus import Timing, read_words
 
-job = start_job(snakemake)
+job = start_job(globals())
 params, folder, story = job.params, Path(job.output[0]).parent, job.params.story
 words = read_words(job.input.words, lowercase=params.lowercase)
 features = {model: read_features(path)[story] for model, path in params.features.items()}

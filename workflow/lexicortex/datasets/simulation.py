@@ -95,7 +95,7 @@ def simulate_recording(
         if repeats > 1:
             file.create_dataset("individual_repeats", (repeats, n_trs, voxels), float)
         for block in column_blocks(voxels, VOXELS_PER_BLOCK):
-            runs = noise.standard_normal((repeats, n_trs, block.stop - block.start))
+            runs: FloatArray = noise.standard_normal((repeats, n_trs, block.stop - block.start))
             runs *= np.sqrt(1 - signal_share[block])
             for sources, weight, share in zip(
                 (language, unrelated), weights, shares.values(), strict=True

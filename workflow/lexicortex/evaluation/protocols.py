@@ -97,7 +97,7 @@ def heldout_story(lengths: Mapping[str, int], design: Design) -> list[Split]:
 
 def time_blocks(times: IntArray, n_blocks: int, gap: int) -> list[Fold]:
     """Hold out each of ``n_blocks`` stretches, and train on what is over ``gap`` TRs from it."""
-    folds = []
+    folds: list[Fold] = []
     for block in np.array_split(np.arange(len(times)), n_blocks):
         if len(block) >= MIN_ROWS:
             far = (times < times[block[0]] - gap) | (times > times[block[-1]] + gap)

@@ -75,7 +75,7 @@ class RidgeCV(MultiOutputMixin, RegressorMixin, BaseEstimator):
             raise ValueError(f"X has {len(inputs)} rows, but y has the shape {y.shape}.")
         alphas = np.unique(np.asarray(self.alphas, dtype=np.float64))[::-1]
         if not (alphas.size and np.isfinite(alphas).all() and alphas[-1] > 0):
-            raise ValueError(f"alphas must be positive and finite, but are {self.alphas}.")
+            raise ValueError(f"alphas must be positive and finite, but are {self.alphas!r}.")
 
         blas = ThreadpoolController().select(user_api="blas")
         threads = min((library["num_threads"] for library in blas.info()), default=1)

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import matplotlib
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.ticker import NullFormatter
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#999999"
@@ -33,6 +35,12 @@ def figure(stem: str | Path, height: float, *, simulated: bool) -> Iterator[Figu
             canvas.suptitle("Simulated data", x=0.005, ha="left", color=ORANGE, fontweight="bold")
         canvas.savefig(f"{stem}.png", dpi=200)
         canvas.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
+
+
+def plain_ticks(axis: Axis) -> None:
+    """Label a logarithmic axis without mathematical text, which is switched off."""
+    axis.set_major_formatter("{x:,g}")
+    axis.set_minor_formatter(NullFormatter())
 
 
 def explain_empty(axes: Axes, title: str, reason: str) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from lexicortex.evaluation.responses import Responses
-from lexicortex.reporting.figures import BLUE, GREY, ORANGE, explain_empty, figure
+from lexicortex.reporting.figures import BLUE, GREY, ORANGE, explain_empty, figure, plain_ticks
 
 NO_REPEATS = "EV needs at least two\nrepeats of the test story."
 
@@ -46,7 +47,7 @@ def plot_ev(
     n_columns = min(len(subjects), 3)
     n_rows = math.ceil(len(subjects) / n_columns)
     with figure(stem, 0.6 + 2 * n_rows, simulated=simulated) as canvas:
-        drawn = []
+        drawn: list[Axes] = []
         for position, (subject, responses) in enumerate(subjects.items(), start=1):
             axes = canvas.add_subplot(n_rows, n_columns, position)
             if responses.n_repeats[story] < 2:
@@ -62,6 +63,7 @@ def plot_ev(
             axes.set(xlabel="Explainable variance (EV)", ylabel="Voxels", yscale="log")
             if drawn:
                 axes.sharey(drawn[0])
+            plain_ticks(axes.yaxis)
             drawn.append(axes)
         if drawn:
             drawn[0].autoscale(axis="y")

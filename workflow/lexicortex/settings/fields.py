@@ -6,7 +6,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 T = TypeVar("T")
 
@@ -22,6 +31,18 @@ class Section(BaseModel):
         if not isinstance(section, dict):
             return section
         return {k: v for k, v in section.items() if v is not None or k not in cls.model_fields}
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_truth_values(cls, value: Any, info: ValidationInfo) -> Any:
+        """Pydantic would take true for the number 1."""
+        is_switch = cls.model_fields[str(info.field_name)].annotation is bool
+        if not is_switch and any(isinstance(item, bool) for item in _listed(value)):
+            raise ValueError(
+                f"found {value!r}, but this is not a switch. YAML reads yes, no, on and off as "
+                "true and false, so put such a name in quotes."
+            )
+        return value
 
 
 def check_name(name: str) -> str:

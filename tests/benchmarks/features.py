@@ -1,7 +1,7 @@
-"""Hidden states of the demo's story, beside a loop over single TRs."""
+"""Hidden states of the demo's story, beside a loop over single TRs. Both load the model."""
 
 import numpy as np
-from transformers import AutoModel
+from transformers import AutoModel, AutoTokenizer
 
 from fakes import demo_words
 from lexicortex.features.checkpoints import fetch_checkpoint
@@ -15,10 +15,14 @@ MODELS = ["openai-community/gpt2", "google-bert/bert-base-uncased", "FacebookAI/
 
 def race(model_id, bins):
     folder = fetch_checkpoint(model_id).folder
-    ours, plain = LanguageModel(folder), AutoModel.from_pretrained(folder)
-    plain.config.use_cache = False
-    our_time, features = fastest(lambda: ours.extract("hs", bins), 3)
-    peer_time, expected = fastest(lambda: plain_hidden_states(plain, ours.tokenizer, bins), 3)
+
+    def loop():
+        model = AutoModel.from_pretrained(folder)
+        model.config.use_cache = False
+        return plain_hidden_states(model, AutoTokenizer.from_pretrained(folder), bins)
+
+    our_time, features = fastest(lambda: LanguageModel(folder).extract("hs", bins), 3)
+    peer_time, expected = fastest(loop, 3)
     difference = np.abs(features.values - expected).max() / np.abs(expected).max()
     note = f"They differ by at most {difference:.0e} of the largest value."
     report(f"Hidden states, {model_id}, {len(bins)} TRs", our_time, peer_time, 5, note)

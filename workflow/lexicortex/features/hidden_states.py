@@ -2,14 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import torch
 from transformers import AutoModel, PreTrainedModel, PreTrainedTokenizerBase
+from transformers.pytorch_utils import Conv1D
 
 from lexicortex.arrays import FloatArray
 from lexicortex.errors import InputError
+from lexicortex.tensors import best_device, linear
 
 TOKENS_PER_BATCH = 1024
 
@@ -29,7 +32,14 @@ def load_network(folder: Path, dtype: str = "float32") -> PreTrainedModel:
     if network.config.is_encoder_decoder:
         network = network.get_encoder()
     network.config.use_cache = False
-    return network.to(torch.accelerator.current_accelerator(check_available=True) or "cpu").eval()
+    network.to(best_device()).eval()
+    for layer in network.modules():
+        if type(layer) is Conv1D:  # GPT-2's linear layer, which keeps its weight transposed
+            layer.weight.data = layer.weight.data.T.contiguous().T
+            layer.forward = partial(linear, weight=layer.weight.data.T, bias=layer.bias)
+        elif type(layer) is torch.nn.Linear:
+            layer.forward = partial(linear, weight=layer.weight, bias=layer.bias)
+    return network
 
 
 def hidden_states(

@@ -1,0 +1,24 @@
+"""Where torch computes, and its fastest matrix product there."""
+
+import torch
+from torch.nn import functional
+
+HAS_ONEDNN = (
+    torch.backends.mkldnn.is_available() and "AVX" in torch.backends.cpu.get_cpu_capability()
+)
+
+
+def best_device() -> torch.device:
+    """A CUDA or Apple GPU if there is one, and otherwise the CPU."""
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def linear(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
+    """``x @ weight.T + bias``.
+
+    On a CPU, torch sends float32 products to MKL, which runs at half of oneDNN's speed on AMD's
+    processors. A tensor in oneDNN's layout takes the other route, at the same precision.
+    """
+    if HAS_ONEDNN and x.is_cpu and x.dtype == torch.float32:
+        return functional.linear(x.contiguous().to_mkldnn(), weight, bias).to_dense()
+    return functional.linear(x, weight, bias)

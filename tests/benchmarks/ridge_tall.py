@@ -1,4 +1,4 @@
-"""Ridge on 25 stories, beside himalaya. This takes most of an hour on two cores."""
+"""Ridge on 25 stories, beside himalaya. This takes a quarter of an hour on two cores."""
 
 import numpy as np
 from himalaya.ridge import RidgeCV

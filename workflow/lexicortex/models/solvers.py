@@ -21,11 +21,11 @@ class Dual:
         self.folds = folds
         self.validations: list[Validation] = []
         for train, validation in folds:
-            values, vectors = decompose(kernel[np.ix_(train, train)])
+            values, vectors = decompose(kernel[np.ix_(train, train)].astype(np.float64))
             basis = kernel[np.ix_(validation, train)] @ vectors
             spread = np.ones_like(values)
             self.validations.append(Validation(values, basis, spread, alphas, dtype, vectors))
-            del vectors
+            del vectors, basis
 
     def project(self, Y: FloatArray) -> Iterator[FloatArray]:
         """Yield ``Y`` for each fold's training rows, then for all rows."""

@@ -24,3 +24,4 @@ rule all:
         rules.scores.output,
         expand("{results}/tables/table{n}.tsv", results=RESULTS, n=[1, 2, 3, *SCORE_TABLES]),
         expand("{results}/figures/figure{n}.png", results=RESULTS, n=[1, 2]),
+        expand(f"{CURVES}.png", subject=DATASET.subjects) if "bilstm" in STUDY.mappings else [],

@@ -12,4 +12,5 @@ models:
   - FacebookAI/roberta-base
   - openai-community/gpt2
 
+mappings: [ridge, bilstm]
 protocols: [heldout_time, repeat_split]

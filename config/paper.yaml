@@ -19,4 +19,5 @@ models:
   - {id: meta-llama/Llama-2-7b-hf, dtype: bfloat16}
   - {id: meta-llama/Meta-Llama-3-8B, dtype: bfloat16}
 
+mappings: [ridge, bilstm]
 protocols: [heldout_time, repeat_split]

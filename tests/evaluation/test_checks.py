@@ -11,12 +11,13 @@ from lexicortex.stimulus import Timing
 def check(tmp_path, words):
     words[words.offset < 200].to_csv(tmp_path / "words.csv")
 
-    def run(*shapes, tr=2, protocol="heldout_time"):
+    def run(*shapes, tr=2, protocol="heldout_time", validation=0):
         files = {f"s{i}": str(tmp_path / f"{i}.npy") for i in range(len(shapes))}
         for file, shape in zip(files.values(), shapes, strict=True):
             np.save(file, np.zeros(shape, "f4"))
         stories = dict.fromkeys(files, str(tmp_path / "words.csv"))
-        return check_data(stories, {"A": files}, {}, Timing(tr, 10), {protocol: Design("s0")})
+        designs = [(protocol, Design("s0", validation=validation))]
+        return check_data(stories, {"A": files}, {}, Timing(tr, 10), designs)
 
     return run
 
@@ -36,6 +37,7 @@ def test_counts_the_words_around_the_scan(check, words):
         ([(95, 7)], {"tr": 1}, "after the scan. Check dataset.tr"),
         ([(95, 7), (95, 8)], {}, "differ in voxels"),
         ([(95, 7)], {"protocol": "repeat_split"}, "release 2.1.0"),
+        ([(95, 7)], {"validation": 0.01}, "too few to validate on 1%"),
     ],
 )
 def test_names_a_mismatch(check, shapes, settings, message):

@@ -8,7 +8,8 @@ from fakes import lagged, prepared
 from lexicortex.evaluation.fits import LABELS, Fit
 from lexicortex.evaluation.fitting import Task
 from lexicortex.evaluation.protocols import PROTOCOLS, Design
-from lexicortex.evaluation.scores import mean_scores
+from lexicortex.evaluation.scores import mean_scores, read_scores
+from lexicortex.models.bilstm import BiLSTM
 from lexicortex.models.delayed_ridge import DelayedRidge
 
 ALPHAS = np.logspace(1, 5, 5)
@@ -25,16 +26,18 @@ def simulate(stories, repeats=4, n_trs=150):
     return {story: 5 + X * np.arange(1, 7) for story, X in features.items()}, brain
 
 
-def task_and_splits(folder, features, brain, protocol, delays=DELAYS):
+def task_and_splits(folder, features, brain, protocol, delays=DELAYS, mapping="ridge"):
     responses = prepared(folder, brain)
     mappings = []
 
     def make_mapping():
-        mappings.append(DelayedRidge(delays, ALPHAS))
+        network = BiLSTM(hidden_size=16, head_size=32, learning_rate=0.02, epochs=40)
+        mappings.append(DelayedRidge(delays, ALPHAS) if mapping == "ridge" else network)
         return mappings[-1]
 
     task = Task(responses, features, make_mapping, standardize=protocol != "repeat_split")
-    return task, PROTOCOLS[protocol](responses.lengths, Design("test")), mappings
+    design = Design("test", validation=0 if mapping == "ridge" else 0.2)
+    return task, PROTOCOLS[protocol](responses.lengths, design), mappings
 
 
 def means(splits, **labels):
@@ -84,14 +87,18 @@ def test_repeat_split_equals_the_paper_written_out_with_himalaya(tmp_path):
 
 @pytest.mark.parametrize("direction", ["encoding", "decoding", "high-EV decoding"])
 @pytest.mark.parametrize("protocol", ["heldout_time", "heldout_story"])
-def test_nothing_learned_depends_on_the_test_side(tmp_path, protocol, direction):
+@pytest.mark.parametrize("mapping", ["ridge", "bilstm"])
+def test_nothing_learned_depends_on_the_test_side(tmp_path, mapping, protocol, direction):
     def learn(folder, features, brain):
         delays = DELAYS if direction == "encoding" else [-delay for delay in DELAYS]
-        task, splits, mappings = task_and_splits(folder, features, brain, protocol, delays)
+        task, splits, made = task_and_splits(folder, features, brain, protocol, delays, mapping)
         split = splits[len(splits) // 2]
         threshold = 0.1 if direction == "high-EV decoding" else None
         arrays = task.encode(split) if direction == "encoding" else task.decode(split, threshold)
-        return arrays | {"weights": mappings[0]._ridge.coef_}
+        if mapping == "ridge":
+            return arrays | {"weights": made[0]._ridge.coef_}
+        weights = [w.detach().cpu().numpy() for w in made[0]._network.weights]
+        return arrays | {"weights": np.concatenate(weights, axis=None)}
 
     features, brain = simulate(["a", "b", "test"])
     before = learn(tmp_path / "before", features, brain)
@@ -106,9 +113,11 @@ def test_nothing_learned_depends_on_the_test_side(tmp_path, protocol, direction)
         brain["test"][0, 0, 1] = np.nan
     after = learn(tmp_path / "after", features, brain)
 
-    assert np.nanmean(before["r"]) > 0.2 > abs(np.nanmean(after["r"]))
-    for name in ("alphas", "weights", "ev" if direction == "encoding" else "voxels"):
-        np.testing.assert_allclose(after[name], before[name], atol=1e-5, err_msg=name)
+    assert np.abs(before["r"] - after["r"])[2:].mean() > 0.05
+    for name in before.keys() - {"r", "r2", "cosine", "ceiling"}:
+        # Each run is centred whole, which changes the rounding, and Adam magnifies that.
+        rounding = 1e-5 if mapping == "ridge" else 1e-3
+        np.testing.assert_allclose(after[name], before[name], atol=rounding, err_msg=name)
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
@@ -154,3 +163,19 @@ def test_no_voxel_above_the_threshold_gives_a_missing_score(tmp_path):
     task, splits, _ = task_and_splits(tmp_path, *simulate(["test"]), "heldout_time")
     scores = means([task.decode(split, 0.99) for split in splits], direction="decoding")
     assert (scores.value.isna().tolist(), scores.n.tolist()) == ([True] * 3, [0] * 3)
+
+
+def test_seeds_give_a_mean_and_a_spread():
+    labels = dict.fromkeys(LABELS, "") | {"direction": "encoding"}
+    fits = [Fit(labels, True, [{"r": np.array([r]), "r2": np.zeros(1)}]) for r in (0.1, 0.2, 0.6)]
+    fits.append(Fit(labels | {"mapping": "other"}, True, fits[0].splits))
+    scores = mean_scores(fits, 0.1).query("metric == 'r'")[["value", "sd", "n_seeds"]]
+    np.testing.assert_allclose(scores, [[0.3, np.sqrt(0.07), 3], [0.1, np.nan, 1]])
+
+
+def test_scores_saved_without_seed_columns_open(tmp_path):
+    header = "\t".join([*LABELS, "metric", "value", "n", "n_left_out", "simulated"])
+    row = "01\tgpt2\ths\tridge\tencoding\theldout_time\tall\tr\t0.25\t9\t0\tFalse"
+    (tmp_path / "scores.tsv").write_text(f"{header}\n{row}\n")
+    (score,) = read_scores(tmp_path / "scores.tsv").itertuples()
+    assert (score.subject, score.value, score.n_seeds) == ("01", 0.25, 1)

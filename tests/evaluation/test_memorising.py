@@ -15,6 +15,7 @@ from lexicortex.evaluation.protocols import PROTOCOLS, Design
 from lexicortex.features.checkpoints import fetch_checkpoint
 from lexicortex.features.controls import random_features
 from lexicortex.features.language_model import LanguageModel
+from lexicortex.models.bilstm import BiLSTM
 from lexicortex.models.delayed_ridge import DelayedRidge
 from lexicortex.settings.study import Ridge
 from lexicortex.stimulus import Timing, read_words
@@ -22,11 +23,11 @@ from lexicortex.stimulus import Timing, read_words
 MODELS = {"gpt2": "openai-community/gpt2", "bert": "google-bert/bert-base-uncased"}
 STORY = "wheretheressmoke"
 N_TRS = 291
+FILES = read_manifest(ROOT / "resources/manifests/automated-brain-explanations.tsv")
 
 
 @pytest.fixture(scope="module")
-def scores(mirror, real_textgrid, tmp_path_factory):
-    """Mean r on high-EV voxels, for one story's features against the responses to each of 26."""
+def features(real_textgrid):
     bins = Timing(2, 10).bin(read_words(real_textgrid, lowercase=True))
     features = {"random": random_features(STORY, N_TRS)}
     for name, model_id in MODELS.items():
@@ -34,11 +35,14 @@ def scores(mirror, real_textgrid, tmp_path_factory):
         features |= {
             f"{name} {kind}": model.extract(kind, bins).over(N_TRS) for kind in ("ie", "hs")
         }
+    return features
 
+
+@pytest.fixture(scope="module")
+def scores(mirror, features):
+    """Mean r on high-EV voxels, for one story's features against the responses to each of 26."""
     scores = {}
-    for path, file in read_manifest(
-        ROOT / "resources/manifests/automated-brain-explanations.tsv"
-    ).items():
+    for path, file in FILES.items():
         if "UTS03" in path and len(signal := components(mirror, file)) == N_TRS:
             with tempfile.TemporaryDirectory() as folder:
                 responses = prepared(Path(folder), {STORY: repeats(signal)})
@@ -72,7 +76,11 @@ def score(responses, features, protocol):
     paper, ridge = protocol == "repeat_split", Ridge()
     alphas = ridge.repeat_split_alphas if paper else ridge.alphas
     task = Task(responses, {STORY: features}, lambda: DelayedRidge(ridge.delays, alphas), not paper)
-    splits = PROTOCOLS[protocol](responses.lengths, Design(STORY))
+    return mean_r(task, protocol, Design(STORY))
+
+
+def mean_r(task, protocol, design):
+    splits = PROTOCOLS[protocol](task.responses.lengths, design)
     return np.mean([fit["r"][fit["ev"] > 0.1].mean() for fit in map(task.encode, splits)])
 
 
@@ -87,3 +95,21 @@ def test_heldout_time_scores_only_on_the_right_story(scores):
     assert held_out.right[["gpt2 hs", "bert hs"]].min() > 0.05
     assert abs(held_out.right["random"]) < 0.03
     assert held_out.wrong.abs().max() < 0.015
+
+
+def test_the_bilstm_scores_alike_on_any_features_unless_the_stimulus_is_new(
+    mirror, features, tmp_path
+):
+    (file,) = (file for path, file in FILES.items() if "UTS03" in path and STORY in path)
+    responses = prepared(tmp_path, {STORY: repeats(components(mirror, file))})
+
+    def network(name, protocol, keep):
+        task = Task(responses, {STORY: features[name]}, lambda: BiLSTM(keep=keep))
+        return mean_r(task, protocol, Design(STORY, validation=0.2))
+
+    paper = pd.Series({name: network(name, "repeat_split", "last") for name in features})
+    held_out = pd.Series({name: network(name, "heldout_time", "best") for name in features})
+    print("BiLSTM", pd.DataFrame({"repeat_split": paper, "heldout_time": held_out}).round(3))
+    assert paper.min() > 0.35
+    assert paper.max() - paper.min() < 0.05
+    assert abs(held_out["random"]) < 0.03

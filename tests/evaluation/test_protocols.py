@@ -35,6 +35,22 @@ def test_heldout_story_keeps_stories_whole(lengths):
     assert all(not set(training[a]) & set(training[b]) for a, b in split.folds)
 
 
+@pytest.mark.parametrize(
+    ("protocol", "fitted", "validated"),
+    [
+        (repeat_split, 233, (233, 291)),
+        (heldout_time, 141, (149, 186)),
+        (heldout_story, 472, (480, 600)),
+    ],
+)
+def test_a_network_validates_on_the_last_fifth_of_the_same_split(protocol, fitted, validated):
+    lengths = {"a": 300, "b": 300, "s": 291}
+    split = protocol(lengths, Design("s", validation=0.2))[0]
+    ((train, validation),) = split.folds
+    assert (train.tolist(), validation.tolist()) == ([*range(fitted)], [*range(*validated)])
+    assert split.train.index.tolist() == protocol(lengths, Design("s"))[0].train.index.tolist()
+
+
 def test_a_short_story_is_refused():
     with pytest.raises(InputError, match="too few"):
         heldout_time({"s": 30}, Design("s"))

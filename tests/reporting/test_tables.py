@@ -12,7 +12,7 @@ from lexicortex.tsv import read_tsv, write_tsv
 AWKWARD = r"=<script>&_100%|[a]*$#~^"
 
 
-def table(values, subject="S", simulated=False):
+def table(values, subject="S", simulated=False, sd=None, n_seeds=1):
     rows = [
         (subject, model, kind, "ridge", "encoding", "heldout_time", "all", "r", r, simulated)
         for (model, kind), r in values.items()
@@ -20,7 +20,7 @@ def table(values, subject="S", simulated=False):
     columns = (
         "subject model representation mapping direction protocol voxels metric value simulated"
     )
-    scores = pd.DataFrame(rows, columns=columns.split())
+    scores = pd.DataFrame(rows, columns=columns.split()).assign(sd=sd, n_seeds=n_seeds)
     return score_table(scores, "ridge", "encoding", "heldout_time", 0.1)
 
 
@@ -37,6 +37,13 @@ def test_marks_the_best_and_worst_model_of_each_representation():
     assert "no repeats" in lines[-1]
     assert r"\textbf{0.300}/\underline{$-$0.100}" in table(values).latex()
     assert table(values).data.r_all.tolist() == list(values.values())
+
+
+def test_several_seeds_show_their_spread():
+    made = table({("a", "ie"): 0.3, ("b", "ie"): 0.2}, sd=[0.004, 0.012], n_seeds=3)
+    assert "means over 3 seeds" in made.caption
+    assert "|  | Largest SD over seeds | 0.012 | – | – |" in made.markdown()
+    assert made.data.r_all_sd.tolist() == [0.004, 0.012]
 
 
 @pytest.mark.parametrize("simulated", [False, True])

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+from lexicortex.evaluation.fits import read_fit
 from lexicortex.evaluation.scores import read_scores
 from running import planned, snakemake
 
@@ -17,33 +18,34 @@ def results(folder):
     return folder / "results/demo"
 
 
-def ridge_scores(results, direction, protocol, metric="r"):
-    scores = read_scores(results / "scores.tsv").query("mapping == 'ridge' and voxels == 'high_ev'")
-    own = scores.query("direction == @direction and protocol == @protocol and metric == @metric")
+def mean_r(results, mapping, direction, protocol):
+    scores = read_scores(results / "scores.tsv").query("metric == 'r' and voxels == 'high_ev'")
+    own = scores.query("mapping == @mapping and direction == @direction and protocol == @protocol")
     return own.groupby(["model", "representation"]).value.mean()
 
 
 def test_every_table_and_figure_is_made_and_marked_as_simulated(results):
-    for number in ["1", "2", "3", "4", "6", "4_heldout_time", "6_heldout_time"]:
+    for number in [*"1234567", *(f"{n}_heldout_time" for n in "4567")]:
         for suffix in ("tsv", "md", "tex"):
             text = (results / f"tables/table{number}.{suffix}").read_text(encoding="utf-8")
             assert number == "2" or "simulated" in text.lower()
-    for number in (1, 2):
-        assert (results / f"figures/figure{number}.png").read_bytes().startswith(b"\x89PNG")
-        assert (results / f"figures/figure{number}.pdf").read_bytes().startswith(b"%PDF")
+    for name in ("figure1", "figure2", "curves/SIM01"):
+        assert (results / f"figures/{name}.png").read_bytes().startswith(b"\x89PNG")
+        assert (results / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
     assert read_scores(results / "scores.tsv").simulated.all()
     assert pd.read_csv(results / "tables/table3.tsv", sep="\t").left_out.tolist() == [2, 2]
 
 
 @pytest.mark.parametrize("direction", ["encoding", "decoding"])
-def test_models_find_the_planted_signal_and_random_does_not(results, direction):
-    scores = ridge_scores(results, direction, "heldout_time")
+@pytest.mark.parametrize("mapping", ["ridge", "bilstm"])
+def test_models_find_the_planted_signal_and_random_does_not(results, mapping, direction):
+    scores = mean_r(results, mapping, direction, "heldout_time")
     assert abs(scores["random", "control"]) < 0.03
     assert scores.drop("random").min() > 0.03
 
 
 def test_random_wins_under_the_protocol_of_the_paper(results):
-    assert ridge_scores(results, "encoding", "repeat_split").idxmax() == ("random", "control")
+    assert mean_r(results, "ridge", "encoding", "repeat_split").idxmax() == ("random", "control")
 
 
 def test_a_finished_study_has_nothing_to_do_even_from_its_saved_config(folder, results):
@@ -52,5 +54,19 @@ def test_a_finished_study_has_nothing_to_do_even_from_its_saved_config(folder, r
 
 def test_a_new_threshold_refits_only_the_high_ev_decoders(folder):
     jobs = planned(folder, None, "--config", "ev_threshold=0.2")
-    assert jobs["fit_ridge"] == 2 * 6 * 2
+    assert jobs["fit_ridge"] == jobs["fit_bilstm"] == 2 * 6 * 2
     assert not {"extract_features", "prepare_responses"} & set(jobs)
+
+
+def test_a_new_seed_fits_only_itself(folder):
+    jobs = planned(folder, None, "--config", "bilstm={seeds: [0, 1]}")
+    assert jobs["fit_bilstm"] == 2 * 6 * 2 * 3
+    assert "fit_ridge" not in jobs
+
+
+def test_only_the_protocol_of_the_paper_keeps_the_last_epoch(results):
+    folder = results / "fits/bilstm/SIM01/random/control"
+    for split in read_fit(folder / "encoding-repeat_split-all-seed0.h5").splits:
+        assert split["epoch_kept"] == len(split["validation_loss"]) > 15
+    for split in read_fit(folder / "encoding-heldout_time-all-seed0.h5").splits:
+        assert split["epoch_kept"] == split["validation_loss"].argmin() + 1

@@ -14,11 +14,11 @@ def best_device() -> torch.device:
 
 
 def linear(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = None) -> torch.Tensor:
-    """``x @ weight.T + bias``.
+    """``x @ weight.T + bias``, outside autograd.
 
     On a CPU, torch sends float32 products to MKL, which runs at half of oneDNN's speed on AMD's
-    processors. A tensor in oneDNN's layout takes the other route, at the same precision.
+    processors. This is the call that torch's compiler makes to reach oneDNN, at the same precision.
     """
     if HAS_ONEDNN and x.is_cpu and x.dtype == torch.float32:
-        return functional.linear(x.contiguous().to_mkldnn(), weight, bias).to_dense()
+        return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
     return functional.linear(x, weight, bias)

@@ -24,10 +24,19 @@ MODELS = {model.name: model for model in STUDY.models}
 TIMING = {"tr": DATASET.tr, "start": DATASET.start}
 FEATURES = f"{RESULTS}/features/{{model}}/{{representation}}.h5"
 FIT = "{subject}/{model}/{representation}/{direction}-{protocol}-{voxels}"
+FIT_FILES = {
+    "ridge": f"{RESULTS}/fits/ridge/{FIT}.h5",
+    "bilstm": f"{RESULTS}/fits/bilstm/{FIT}-seed{{seed}}.h5",
+}
 
 # Tables 4 to 7 show the paper's protocol if it is run. The others get a companion each.
 MAIN_PROTOCOL = "repeat_split" if "repeat_split" in STUDY.protocols else STUDY.protocols[0]
-TABLE_NUMBERS = {("ridge", "encoding"): "4", ("ridge", "decoding"): "6"}
+TABLE_NUMBERS = {
+    ("ridge", "encoding"): "4",
+    ("bilstm", "encoding"): "5",
+    ("ridge", "decoding"): "6",
+    ("bilstm", "decoding"): "7",
+}
 SCORE_TABLES = {
     TABLE_NUMBERS[mapping, direction]
     + ("" if protocol == MAIN_PROTOCOL else f"_{protocol}"): (mapping, direction, protocol)
@@ -47,6 +56,7 @@ wildcard_constraints:
     direction=r"\w+",
     protocol=r"\w+",
     voxels=r"\w+",
+    seed=r"\d+",
 
 
 def code(script):
@@ -64,11 +74,15 @@ def local_model_files(wildcards):
     return model_files(folder) if folder else []
 
 
-def design(protocol):
-    """The settings that one protocol depends on."""
+def design(protocol, mapping):
+    """The settings that one protocol's splits depend on."""
     settings = {"test_story": DATASET.test_story}
     if protocol != "repeat_split":
-        settings |= {"gap": STUDY.gap, "folds": STUDY.heldout.folds}
+        settings["gap"] = STUDY.gap
+    if mapping == "bilstm":
+        settings["validation"] = STUDY.bilstm.validation
+    elif protocol != "repeat_split":
+        settings["folds"] = STUDY.heldout.folds
     if protocol == "heldout_time":
         settings["blocks"] = STUDY.heldout.blocks
     return settings
@@ -87,11 +101,11 @@ def feature_files(wildcards):
     return recipe.get("file") or list(recipe.get("words", {}).values())
 
 
-def fit_settings(wildcards):
+def fit_settings(wildcards, mapping):
     """What a fit depends on, whatever its mapping."""
     return {
         "features": feature_recipe(wildcards),
-        "design": design(wildcards.protocol),
+        "design": design(wildcards.protocol, mapping),
         "ev_threshold": STUDY.ev_threshold if wildcards.voxels == "high_ev" else None,
     }
 
@@ -106,21 +120,28 @@ def ridge_threads(wildcards):
     return max(min(workflow.cores // 2, 8), 1) if wildcards.protocol == "heldout_story" else 1
 
 
-def fit_files():
+def bilstm_threads(wildcards, input):
+    """Small fits run side by side. Whole brains take more cores each, and so less memory in all."""
+    return min(1 + int(input.size_mb) // 40, 8)
+
+
+def fit_files(subjects=DATASET.subjects, mappings=STUDY.mappings):
     """Encoding fits every voxel alike, so its high-EV scores need no fit of their own."""
     return [
-        f"{RESULTS}/fits/{mapping}/{FIT}.h5".format(
+        FIT_FILES[mapping].format(
             subject=subject,
             model=model,
             representation=representation,
             direction=direction,
             protocol=protocol,
             voxels=voxels,
+            seed=seed,
         )
         for subject, (model, representation), mapping, direction, protocol in product(
-            DATASET.subjects, STUDY.feature_sets, STUDY.mappings, STUDY.directions, STUDY.protocols
+            subjects, STUDY.feature_sets, mappings, STUDY.directions, STUDY.protocols
         )
         for voxels in (["all"] if direction == "encoding" else ["all", "high_ev"])
+        for seed in (STUDY.bilstm.seeds if mapping == "bilstm" else [None])
     ]
 
 

@@ -74,7 +74,7 @@ rule check_data:
         responses=SOURCES.responses,
         checksums=SOURCES.checksums,
         timing=TIMING,
-        designs={protocol: design(protocol) for protocol in STUDY.protocols},
+        designs=[(p, design(p, m)) for p, m in product(STUDY.protocols, STUDY.mappings)],
         code=code("check_data"),
     script:
         "../scripts/check_data.py"

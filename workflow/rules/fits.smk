@@ -6,19 +6,38 @@ rule fit_ridge:
         responses=rules.prepare_responses.output[0],
         features=feature_files,
     output:
-        f"{RESULTS}/fits/ridge/{FIT}.h5",
+        FIT_FILES["ridge"],
     log:
         f"{RESULTS}/logs/fit_ridge/{FIT}.log",
     conda:
         ENVIRONMENT
     threads: ridge_threads
     params:
-        fit=fit_settings,
+        fit=lambda wildcards: fit_settings(wildcards, "ridge"),
         delays=STUDY.ridge.delays,
         alphas=ridge_alphas,
         code=code("fit_ridge"),
     script:
         "../scripts/fit_ridge.py"
+
+
+rule fit_bilstm:
+    input:
+        responses=rules.prepare_responses.output[0],
+        features=feature_files,
+    output:
+        FIT_FILES["bilstm"],
+    log:
+        f"{RESULTS}/logs/fit_bilstm/{FIT}-seed{{seed}}.log",
+    conda:
+        ENVIRONMENT
+    threads: bilstm_threads
+    params:
+        fit=lambda wildcards: fit_settings(wildcards, "bilstm"),
+        bilstm=STUDY.bilstm.model_dump(exclude={"seeds", "validation"}),
+        code=code("fit_bilstm"),
+    script:
+        "../scripts/fit_bilstm.py"
 
 
 rule scores:

@@ -1,6 +1,7 @@
 """Tables, figures, and the record of the config."""
 
 RESPONSES = {subject: f"{RESULTS}/responses/{subject}.h5" for subject in DATASET.subjects}
+CURVES = f"{RESULTS}/figures/curves/{{subject}}"
 ONE_FILE_A_MODEL = {
     model: FEATURES.format(model=model, representation=STUDY.representations[0]) for model in MODELS
 }
@@ -78,3 +79,19 @@ rule reliability_figures:
         code=code("reliability_figures"),
     script:
         "../scripts/reliability_figures.py"
+
+
+rule training_curves:
+    input:
+        lambda wildcards: fit_files([wildcards.subject], ["bilstm"]),
+    output:
+        multiext(CURVES, ".png", ".pdf"),
+    log:
+        f"{RESULTS}/logs/training_curves/{{subject}}.log",
+    conda:
+        ENVIRONMENT
+    params:
+        order=lambda wildcards: fit_files([wildcards.subject], ["bilstm"]),
+        code=code("training_curves"),
+    script:
+        "../scripts/training_curves.py"

@@ -8,7 +8,7 @@ from lexicortex.tsv import write_tsv
 
 job = start_job(globals())
 params = job.params
-designs = {protocol: Design(**design) for protocol, design in params.designs.items()}
+designs = [(protocol, Design(**design)) for protocol, design in params.designs]
 timing = Timing(**params.timing)
 write_tsv(
     check_data(params.words, params.responses, params.checksums, timing, designs), job.output[0]

@@ -1,6 +1,6 @@
 """Check that words and scans belong together, from the headers alone."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
@@ -19,9 +19,12 @@ def check_data(
     responses: Mapping[str, Mapping[str, str]],
     checksums: Mapping[str, str],
     timing: Timing,
-    designs: Mapping[str, Design],
+    designs: Sequence[tuple[str, Design]],
 ) -> pd.DataFrame:
-    """List the size of every recording, or raise one error with every problem found."""
+    """List the size of every recording, or raise one error with every problem found.
+
+    ``designs`` pairs each protocol with each design that a mapping runs it under.
+    """
     problems, rows, word_rows = [], [], {}
     for story, path in words.items():
         try:
@@ -65,18 +68,18 @@ def _mismatch(story_trs: int, scan_trs: int, tr: float) -> str | None:
     return None
 
 
-def _check_subject(sizes: pd.DataFrame, designs: Mapping[str, Design]) -> Iterator[str]:
+def _check_subject(sizes: pd.DataFrame, designs: Sequence[tuple[str, Design]]) -> Iterator[str]:
     subject = sizes.subject.iloc[0]
     if sizes.voxels.nunique() > 1:
         examples = sizes.voxels.drop_duplicates().to_dict()
         yield f"{subject}'s stories differ in voxels: {examples}. Use one mask for all of them."
-    if (design := designs.get("repeat_split")) and sizes.repeats[design.test_story] < 2:
+    if (design := dict(designs).get("repeat_split")) and sizes.repeats[design.test_story] < 2:
         yield (
             f"repeat_split needs single repeats of {design.test_story}, and {subject} has one "
             "array only. ds003020 has them from release 2.1.0 on. Get the repeats, set "
             "dataset.test_story to a repeated story, or remove repeat_split from protocols."
         )
-    for protocol, design in designs.items():
+    for protocol, design in designs:
         try:
             PROTOCOLS[protocol](sizes.trs.to_dict(), design)
         except InputError as error:

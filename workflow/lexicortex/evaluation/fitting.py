@@ -40,7 +40,7 @@ class Task:
     responses : Responses
     features : dict by story of arrays of shape (n_trs, n_dimensions)
     make_mapping : a function that returns a new, unfitted mapping
-    standardize : whether inputs are z-scored, or only centred
+    standardize : whether inputs are z-scored, as targets always are, or only centred
     """
 
     responses: Responses
@@ -51,7 +51,7 @@ class Task:
     def encode(self, split: Split) -> Arrays:
         """Predict every voxel. Give ``r`` and ``r2``, and ``ev`` and ``ceiling`` if known."""
         inputs = Scaled(self._features(split), split.train.index, self.standardize)
-        targets = Scaled(self._brain(split), split.train.index, standardize=False)
+        targets = Scaled(self._brain(split), split.train.index, standardize=True)
         arrays, _ = self._fit(inputs, targets, split)
 
         ev, test_story = training_ev(self.responses, split), split.runs[-1].story

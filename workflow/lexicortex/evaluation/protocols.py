@@ -43,12 +43,28 @@ class Design:
         Test blocks under ``heldout_time``.
     folds : int
         Folds within the training side under the held-out protocols.
+    validation : float
+        If not 0, there is one fold only, which validates on this last share of the training rows.
     """
 
     test_story: str
     gap: int = 8
     blocks: int = 3
     folds: int = 5
+    validation: float = 0
+
+    def time_folds(self, times: IntArray, n_blocks: int, gap: int) -> list[Fold]:
+        """The folds within a training side, as stretches of time."""
+        if not self.validation:
+            return time_blocks(times, n_blocks, gap)
+        first = min(round(len(times) * (1 - self.validation)), len(times) - 1)
+        train = np.flatnonzero(times < times[first] - gap)
+        if min(len(train), len(times) - first) < MIN_ROWS:
+            raise InputError(
+                f"{len(times)} training TRs are too few to validate on {self.validation:.0%} of "
+                f"them, after a gap of {gap} TRs. Use a longer story, or change bilstm.validation."
+            )
+        return [(train, np.arange(first, len(times)))]
 
 
 def repeat_split(lengths: Mapping[str, int], design: Design) -> list[Split]:
@@ -59,7 +75,7 @@ def repeat_split(lengths: Mapping[str, int], design: Design) -> list[Split]:
     story, n_trs = design.test_story, lengths[design.test_story]
     runs = np.repeat([0, 1], n_trs)
     train, test = (Rows(np.flatnonzero(runs == side), runs) for side in (0, 1))
-    folds = time_blocks(train.index, PAPER_FOLDS, gap=0)
+    folds = design.time_folds(train.index, PAPER_FOLDS, gap=0)
     orders = [("odd", "even"), ("even", "odd")]
     return [Split([Run(story, a), Run(story, b)], train, test, folds) for a, b in orders]
 
@@ -73,7 +89,7 @@ def heldout_time(lengths: Mapping[str, int], design: Design) -> list[Split]:
             [Run(story)],
             Rows(train, runs),
             Rows(test, runs),
-            time_blocks(train, design.folds, design.gap),
+            design.time_folds(train, design.folds, design.gap),
         )
         for train, test in time_blocks(np.arange(len(runs)), design.blocks, design.gap)
     ]
@@ -87,8 +103,8 @@ def heldout_story(lengths: Mapping[str, int], design: Design) -> list[Split]:
     runs = np.repeat(np.arange(len(stories)), [lengths[story] for story in stories])
     train, test = np.flatnonzero(runs < len(training)), np.flatnonzero(runs == len(training))
     folds: list[Fold]
-    if len(training) == 1:
-        folds = time_blocks(train, design.folds, design.gap)
+    if len(training) == 1 or design.validation:
+        folds = design.time_folds(train, design.folds, design.gap)
     else:
         fold = runs[train] % design.folds
         folds = [(np.flatnonzero(fold != k), np.flatnonzero(fold == k)) for k in np.unique(fold)]

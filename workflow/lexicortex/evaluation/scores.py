@@ -13,17 +13,23 @@ from lexicortex.evaluation.fitting import Arrays
 from lexicortex.evaluation.metrics import normalize_r, normalize_r_squared
 from lexicortex.tsv import read_tsv
 
-COLUMNS = (*LABELS, "metric", "value", "n", "n_left_out", "simulated")
+COLUMNS = (*LABELS, "metric", "value", "n", "n_left_out", "simulated", "sd", "n_seeds")
 
 
 def mean_scores(fits: Iterable[Fit], ev_threshold: float) -> pd.DataFrame:
-    """One row for each fit, set of voxels and metric."""
-    return pd.DataFrame([row for fit in fits for row in _rows(fit, ev_threshold)], columns=COLUMNS)
+    """One row for each set of labels and metric. Fits with the same labels differ in their seed."""
+    rows = pd.DataFrame([row for fit in fits for row in _rows(fit, ev_threshold)], columns=COLUMNS)
+    seeds = rows.groupby([*LABELS, "metric"], sort=False).value
+    rows = rows.assign(
+        value=seeds.transform("mean"), sd=seeds.transform("std"), n_seeds=seeds.transform("size")
+    )
+    return rows.drop_duplicates([*LABELS, "metric"], ignore_index=True)
 
 
 def read_scores(path: str | Path) -> pd.DataFrame:
-    """Read ``scores.tsv``, with its labels as text."""
-    return read_tsv(path, text=LABELS)
+    """Read ``scores.tsv``, with its labels as text. A file with no seed columns had one seed."""
+    scores = read_tsv(path, text=LABELS)
+    return scores if "sd" in scores else scores.assign(sd=np.nan, n_seeds=1)
 
 
 def _rows(fit: Fit, ev_threshold: float) -> Iterator[dict[str, Any]]:

@@ -1,9 +1,10 @@
-"""Tables 4 and 6, and their held-out companions: each feature set's scores for each subject."""
+"""Tables 4 to 7, and their held-out companions: each feature set's scores for each subject."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
+from lexicortex.reporting.names import MAPPINGS, PROTOCOLS
 from lexicortex.reporting.table import MISSING, SIMULATED, Cell, Style, Table, Text, number
 
 COLUMNS = {
@@ -20,13 +21,6 @@ COLUMNS = {
     },
 }
 DIGITS = {("decoding", "r2"): 4}
-MAPPINGS = {"ridge": "ridge regression"}
-PROTOCOLS = {
-    "repeat_split": "trained and tested on different repeats of the same stimulus (repeat_split). "
-    "A mapping can memorise that stimulus, so read each model against the random control",
-    "heldout_time": "tested on held-out blocks of the story (heldout_time)",
-    "heldout_story": "tested on a held-out story (heldout_story)",
-}
 WHY_MISSING = {
     "encoding": "There are no repeats to measure EV and the ceiling on, or no voxel passes.",
     "decoding": "The training side has no repeats to measure EV on, or no voxel passes.",
@@ -42,11 +36,12 @@ def score_table(
     ]
     keys = ["subject", "model", "representation"]
     data = own[[*keys, "mapping", "direction", "protocol", "simulated"]].drop_duplicates()
-    digits = {}
+    digits, n_seeds = {}, max(own.n_seeds, default=1)
     for metric, voxels in COLUMNS[direction]:
         column = own[(own.metric == metric) & (own.voxels == voxels)]
         name = f"{metric}_{voxels}"
-        data = data.merge(column[[*keys, "value"]].rename(columns={"value": name}), "left", keys)
+        names = {"value": name, "sd": f"{name}_sd"} if n_seeds > 1 else {"value": name}
+        data = data.merge(column[[*keys, *names]].rename(columns=names), "left", keys)
         digits[name] = DIGITS.get((direction, metric), 3)
 
     kinds = [kind.upper() for kind in data.representation.unique() if kind != "control"]
@@ -54,6 +49,7 @@ def score_table(
         SIMULATED if data.simulated.any() else "",
         f"{direction.capitalize()} with {MAPPINGS[mapping]}, {PROTOCOLS[protocol]}.",
         f"Each model's cell shows {'/'.join(kinds)}." if kinds else "",
+        f"Values are means over {n_seeds} seeds." if n_seeds > 1 else "",
         f"HighEV is the voxels with EV > {ev_threshold:g}.",
         "Within a subject and a representation, the best model is bold and the worst underlined."
         if data[data.representation != "control"].model.nunique() > 1
@@ -77,6 +73,9 @@ def _subject_rows(data: pd.DataFrame, digits: dict[str, int]) -> list[list[Cell]
         label = f"{model} (control)" if own.representation.iloc[0] == "control" else model
         cells = [[column[row] for row in own.index] for column in texts.values()]
         rows.append(["" if rows else own.subject.iloc[0], label, *cells])
+    if all(f"{column}_sd" in data for column in digits):
+        spreads = [number(data[f"{c}_sd"].max(), f".{places}f") for c, places in digits.items()]
+        rows.append(["", "Largest SD over seeds", *spreads])
     return rows
 
 

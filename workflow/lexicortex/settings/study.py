@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveFloat, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from lexicortex.settings.dataset import Dataset
 from lexicortex.settings.fields import (
@@ -45,6 +45,31 @@ class Ridge(Section):
     repeat_split_alphas: OneOrMore[PositiveFloat] = [10.0**power for power in range(1, 21)]
 
 
+class Recurrent(Section):
+    hidden_size: Annotated[int, Field(ge=1, le=4096)] = 256
+    layers: Annotated[int, Field(ge=1, le=16)] = 2
+    head_size: Annotated[int, Field(ge=1, le=4096)] = 256
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    window: PositiveInt = 32
+    stride: PositiveInt = 8
+    batch_size: PositiveInt = 64
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 1e-3
+    weight_decay: Annotated[float, Field(ge=0)] = 1e-4
+    epochs: PositiveInt = 150
+    patience: PositiveInt = 15
+    validation: Annotated[float, Field(gt=0, le=0.5)] = 0.2
+    seeds: OneOrMore[Annotated[int, Field(ge=0, lt=2**32)]] = [0]
+
+    @model_validator(mode="after")
+    def _cover_every_tr(self) -> Self:
+        if self.stride > self.window:
+            raise ValueError(
+                f"a stride of {self.stride} would skip TRs between windows of {self.window}. "
+                "Lower bilstm.stride."
+            )
+        return self
+
+
 class HeldOut(Section):
     blocks: Annotated[int, Field(ge=2)] = 3
     folds: Annotated[int, Field(ge=2)] = 5
@@ -59,11 +84,12 @@ class Study(Section):
     representations: OneOrMore[Choice[Literal["ie", "hs"]]] = ["ie", "hs"]
     controls: AnyNumberOf[Choice[Control]] = ["random", "word_rate"]
     lowercase: bool = True
-    mappings: OneOrMore[Choice[Literal["ridge"]]] = ["ridge"]
+    mappings: OneOrMore[Choice[Literal["ridge", "bilstm"]]] = ["ridge"]
     directions: OneOrMore[Choice[Literal["encoding", "decoding"]]] = ["encoding", "decoding"]
     protocols: OneOrMore[Choice[Protocol]] = []
     ev_threshold: Annotated[float, Field(ge=0, lt=1)] = 0.1
     ridge: Ridge = Ridge()
+    bilstm: Recurrent = Recurrent()
     heldout: HeldOut = HeldOut()
     seed: Annotated[int, Field(ge=0)] = 0
 

@@ -1,0 +1,14 @@
+"""What readers see in place of the labels of ``scores.tsv``."""
+
+MAPPINGS = {"ridge": "ridge regression", "bilstm": "the BiLSTM"}
+PROTOCOLS = {
+    "repeat_split": "trained and tested on different repeats of the same stimulus (repeat_split). "
+    "A mapping can memorise that stimulus, so read each model against the random control",
+    "heldout_time": "tested on held-out blocks of the story (heldout_time)",
+    "heldout_story": "tested on a held-out story (heldout_story)",
+}
+
+
+def feature_name(model: str, representation: str) -> str:
+    """As in ``gpt2 HS`` and ``random (control)``."""
+    return f"{model} {'(control)' if representation == 'control' else representation.upper()}"

@@ -96,7 +96,7 @@ def test_nothing_learned_depends_on_the_test_side(tmp_path, mapping, protocol, d
         threshold = 0.1 if direction == "high-EV decoding" else None
         arrays = task.encode(split) if direction == "encoding" else task.decode(split, threshold)
         if mapping == "ridge":
-            return arrays | {"weights": made[0]._ridge.coef_}
+            return arrays | {"weights": made[0]._ridge.weights()}
         weights = [w.detach().cpu().numpy() for w in made[0]._network.weights]
         return arrays | {"weights": np.concatenate(weights, axis=None)}
 

@@ -1,5 +1,6 @@
 """What every job of the workflow needs: a log, and a digest of the code that it runs."""
 
+import gc
 import hashlib
 import logging
 import re
@@ -23,6 +24,8 @@ def start_job(script: dict[str, Any]) -> Any:
     Log to its file, and show the cause of a failure on the terminal too.
     """
     snakemake = script["snakemake"]
+    # Collecting torch's modules would add half a second to the end of each short job.
+    gc.freeze()
     logging.basicConfig(
         filename=snakemake.log[0], filemode="w", encoding="utf-8", format="%(asctime)s %(message)s"
     )

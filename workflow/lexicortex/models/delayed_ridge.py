@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from lexicortex.arrays import BLOCK_VALUES, Columns, FloatArray, Fold, Rows, column_blocks
-from lexicortex.models.ridge import RidgeCV
+from lexicortex.models.ridge import solve_ridge
 
 MAX_DELAYED_VALUES = 2**26
 """Wide inputs with more delayed values than this are used through their kernel alone."""
@@ -34,8 +34,7 @@ class DelayedRidge:
         n_rows, width = len(rows.index), X.shape[1] * len(self.delays)
         wide = width > n_rows and width * n_rows > MAX_DELAYED_VALUES
         self._training = (X, rows) if wide else None
-        ridge = RidgeCV(self.alphas, folds, kernel="precomputed" if wide else "linear")
-        self._ridge = ridge.fit(self._design(X, rows), Y)
+        self._ridge = solve_ridge(self._design(X, rows), Y, folds, self.alphas, precomputed=wide)
         return self
 
     def predict(self, X: Columns, rows: Rows) -> FloatArray:
@@ -44,8 +43,8 @@ class DelayedRidge:
 
     def learned(self) -> dict[str, FloatArray]:
         """Each target's alpha, or NaN where the target held nothing to fit."""
-        fitted = self._ridge.eigen_coef_.any(axis=0)
-        return {"alphas": np.where(fitted, self._ridge.best_alphas_, np.nan)}
+        fitted = self._ridge.coordinates.any(axis=0)
+        return {"alphas": np.where(fitted, self._ridge.alphas, np.nan)}
 
     def _design(self, X: Columns, rows: Rows) -> FloatArray:
         if self._training is None:

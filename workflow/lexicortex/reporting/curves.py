@@ -24,7 +24,7 @@ def plot_curves(stem: str | Path, fits: Iterable[Fit]) -> None:
         labels = fit.labels
         subject, simulated = labels["subject"], fit.simulated
         task = labels["direction"].capitalize()
-        task += f", {INPUTS[labels['voxels']]}" if labels["direction"] == "decoding" else ""
+        task += f"\n{INPUTS[labels['voxels']]}" if labels["direction"] == "decoding" else "\n"
         row = feature_name(labels["model"], labels["representation"])
         # A decoder that had no voxels to read has no curves.
         for split in (split for split in fit.splits if "epoch_kept" in split):

@@ -1,4 +1,4 @@
-"""lexicortex: from words, language models and fMRI to tables and figures."""
+"""lexicortex: from words, language models and fMRI to tables, flatmaps and a report."""
 
 from snakemake.utils import min_version
 
@@ -11,17 +11,17 @@ if not workflow.config_settings.configfiles:
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/anatomy.smk"
 include: "workflow/rules/datasets.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/fits.smk"
 include: "workflow/rules/reporting.smk"
+include: "workflow/rules/maps.smk"
+include: "workflow/rules/report.smk"
 
 
 rule all:
     default_target: True
     input:
-        rules.save_config.output,
-        rules.scores.output,
-        expand("{results}/tables/table{n}.tsv", results=RESULTS, n=[1, 2, 3, *SCORE_TABLES]),
-        expand("{results}/figures/figure{n}.png", results=RESULTS, n=[1, 2]),
-        expand(f"{CURVES}.png", subject=DATASET.subjects) if "bilstm" in STUDY.mappings else [],
+        rules.report_page.output,
+        expand(rules.volumes.output, subject=ANATOMY),

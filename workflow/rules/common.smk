@@ -4,7 +4,7 @@ import re
 from itertools import product
 
 from lexicortex.datasets.sources import Sources
-from lexicortex.errors import InputError
+from lexicortex.errors import InputError, suggest
 from lexicortex.features.checkpoints import local_folder, model_files
 from lexicortex.jobs import code_digest
 from lexicortex.settings import parse_study
@@ -29,8 +29,6 @@ FIT_FILES = {
     "bilstm": f"{RESULTS}/fits/bilstm/{FIT}-seed{{seed}}.h5",
 }
 
-# Tables 4 to 7 show the paper's protocol if it is run. The others get a companion each.
-MAIN_PROTOCOL = "repeat_split" if "repeat_split" in STUDY.protocols else STUDY.protocols[0]
 TABLE_NUMBERS = {
     ("ridge", "encoding"): "4",
     ("bilstm", "encoding"): "5",
@@ -38,8 +36,7 @@ TABLE_NUMBERS = {
     ("bilstm", "decoding"): "7",
 }
 SCORE_TABLES = {
-    TABLE_NUMBERS[mapping, direction]
-    + ("" if protocol == MAIN_PROTOCOL else f"_{protocol}"): (mapping, direction, protocol)
+    f"table{TABLE_NUMBERS[mapping, direction]}{STUDY.suffix(protocol)}": (mapping, direction, protocol)
     for mapping, direction, protocol in product(STUDY.mappings, STUDY.directions, STUDY.protocols)
 }
 
@@ -125,29 +122,61 @@ def bilstm_threads(wildcards, input):
     return min(1 + int(input.size_mb) // 40, 8)
 
 
-def fit_files(subjects=DATASET.subjects, mappings=STUDY.mappings):
+def seed_files(mapping, **labels):
+    """The files of one fit: one for each seed."""
+    seeds = STUDY.bilstm.seeds if mapping == "bilstm" else [None]
+    return [FIT_FILES[mapping].format(**labels, seed=seed) for seed in seeds]
+
+
+def fit_cells(subjects=DATASET.subjects, mappings=STUDY.mappings, directions=STUDY.directions):
     """Encoding fits every voxel alike, so its high-EV scores need no fit of their own."""
     return [
-        FIT_FILES[mapping].format(
+        seed_files(
+            mapping,
             subject=subject,
             model=model,
             representation=representation,
             direction=direction,
             protocol=protocol,
             voxels=voxels,
-            seed=seed,
         )
         for subject, (model, representation), mapping, direction, protocol in product(
-            subjects, STUDY.feature_sets, mappings, STUDY.directions, STUDY.protocols
+            subjects, STUDY.feature_sets, mappings, directions, STUDY.protocols
         )
         for voxels in (["all"] if direction == "encoding" else ["all", "high_ev"])
-        for seed in (STUDY.bilstm.seeds if mapping == "bilstm" else [None])
     ]
 
 
-def table_files(number):
-    return multiext(f"{RESULTS}/tables/table{number}", ".tsv", ".md", ".tex")
+def fit_files(*choices):
+    return list(flatten(fit_cells(*choices)))
 
 
-def figure_files(number):
-    return multiext(f"{RESULTS}/figures/figure{number}", ".png", ".pdf")
+def encoding_fits(wildcards):
+    return fit_cells([wildcards.subject], directions=["encoding"] if ENCODES else [])
+
+
+def mapped_fits(wildcards):
+    mapping, protocol, cells = mapped(wildcards)
+    labels = {"direction": "encoding", "protocol": protocol, "voxels": "all"}
+    return [seed_files(mapping, **cell._asdict(), **labels) for cell in cells]
+
+
+def mapped_anatomy(wildcards):
+    *_, cells = mapped(wildcards)
+    return {cell.subject: ANATOMY[cell.subject] for cell in cells if cell.subject in ANATOMY}
+
+
+def mapped(wildcards):
+    if (name := wildcards.figure) not in (choices := MAPS | MAPS_ON_REQUEST):
+        raise SystemExit(f"The study has no map {name!r}. {suggest(name, choices)}")
+    return choices[name]
+
+
+def table_files(name, category="Tables"):
+    stem = f"{RESULTS}/tables/{name}"
+    return [*multiext(stem, ".tsv", ".md", ".tex"), report(f"{stem}.html", category=category)]
+
+
+def figure_files(name, category):
+    stem = f"{RESULTS}/figures/{name}"
+    return [report(f"{stem}.png", category=category), f"{stem}.pdf"]

@@ -40,7 +40,8 @@ rule simulate_words:
 
 rule simulate_responses:
     input:
-        lambda wildcards: SOURCES.words[wildcards.story],
+        words=lambda wildcards: SOURCES.words[wildcards.story],
+        mask=rules.simulate_anatomy.output.mask,
     output:
         f"{SOURCES.simulated}/{VOXELS}",
     log:
@@ -50,7 +51,6 @@ rule simulate_responses:
         ENVIRONMENT
     params:
         timing=TIMING,
-        voxels=DATASET.simulation.voxels,
         repeats=lambda w: DATASET.simulation.repeats if w.story == DATASET.test_story else 1,
         seed=DATASET.simulation.seed,
         code=code("simulate_responses"),
@@ -62,6 +62,7 @@ rule check_data:
     input:
         SOURCES.words.values(),
         [file for files in SOURCES.responses.values() for file in files.values()],
+        ANATOMY.values(),
     output:
         f"{RESULTS}/data.tsv",
     log:
@@ -73,6 +74,7 @@ rule check_data:
         words=SOURCES.words,
         responses=SOURCES.responses,
         checksums=SOURCES.checksums,
+        anatomy={s: (SOURCES.anatomy[s].mask, path) for s, path in ANATOMY.items()},
         timing=TIMING,
         designs=[(p, design(p, m)) for p, m in product(STUDY.protocols, STUDY.mappings)],
         code=code("check_data"),

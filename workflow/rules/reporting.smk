@@ -1,7 +1,7 @@
 """Tables, figures, and the record of the config."""
 
 RESPONSES = {subject: f"{RESULTS}/responses/{subject}.h5" for subject in DATASET.subjects}
-CURVES = f"{RESULTS}/figures/curves/{{subject}}"
+WITH_CURVES = DATASET.subjects if "bilstm" in STUDY.mappings else []
 ONE_FILE_A_MODEL = {
     model: FEATURES.format(model=model, representation=STUDY.representations[0]) for model in MODELS
 }
@@ -27,7 +27,7 @@ rule study_tables:
         ONE_FILE_A_MODEL.values(),
         words=SOURCES.words[DATASET.test_story],
     output:
-        [table_files(number) for number in (1, 2, 3)],
+        [table_files(f"table{number}") for number in (1, 2, 3)],
     log:
         f"{RESULTS}/logs/study_tables.log",
     conda:
@@ -49,7 +49,7 @@ rule score_tables:
     input:
         rules.scores.output,
     output:
-        [table_files(number) for number in SCORE_TABLES],
+        [table_files(name) for name in SCORE_TABLES],
     log:
         f"{RESULTS}/logs/score_tables.log",
     conda:
@@ -66,7 +66,7 @@ rule reliability_figures:
     input:
         RESPONSES.values(),
     output:
-        [figure_files(number) for number in (1, 2)],
+        [figure_files(f"figure{number}", "Data checks") for number in (1, 2)],
     log:
         f"{RESULTS}/logs/reliability_figures.log",
     conda:
@@ -85,7 +85,7 @@ rule training_curves:
     input:
         lambda wildcards: fit_files([wildcards.subject], ["bilstm"]),
     output:
-        multiext(CURVES, ".png", ".pdf"),
+        figure_files("curves/{subject}", "Training curves"),
     log:
         f"{RESULTS}/logs/training_curves/{{subject}}.log",
     conda:

@@ -1,5 +1,6 @@
 """Check that the words and the scans belong together, and list their sizes."""
 
+from lexicortex.anatomy.stored import Anatomy
 from lexicortex.evaluation.checks import check_data
 from lexicortex.evaluation.protocols import Design
 from lexicortex.jobs import start_job
@@ -10,6 +11,8 @@ job = start_job(globals())
 params = job.params
 designs = [(protocol, Design(**design)) for protocol, design in params.designs]
 timing = Timing(**params.timing)
-write_tsv(
-    check_data(params.words, params.responses, params.checksums, timing, designs), job.output[0]
-)
+masks = {
+    s: (mask, len(Anatomy.read(path).grid.voxels)) for s, (mask, path) in params.anatomy.items()
+}
+sizes = check_data(params.words, params.responses, params.checksums, timing, designs, masks)
+write_tsv(sizes, job.output[0])

@@ -8,6 +8,6 @@ from lexicortex.reporting.score_tables import score_table
 
 job = start_job(globals())
 scores, folder = read_scores(job.input[0]), Path(job.output[0]).parent
-for number, (mapping, direction, protocol) in job.params.tables.items():
+for name, (mapping, direction, protocol) in job.params.tables.items():
     table = score_table(scores, mapping, direction, protocol, job.params.ev_threshold)
-    table.save(folder / f"table{number}")
+    table.save(folder / name)

@@ -15,6 +15,7 @@ from lexicortex.stimulus.timing import Timing
 
 N_LEXICAL_SOURCES = 4
 N_UNRELATED_SOURCES = 24
+SCATTER_MM = 8
 VOXELS_PER_BLOCK = 4096
 NAN_VOXEL, CONSTANT_VOXEL = 3, 7
 """Real scans have a few voxels without signal, so every simulated subject has these two."""
@@ -63,7 +64,7 @@ def simulate_recording(
     *,
     subject: str,
     story: str,
-    voxels: int,
+    distance: FloatArray,
     repeats: int,
     seed: int,
 ) -> None:
@@ -71,9 +72,10 @@ def simulate_recording(
 
     Each voxel mixes a language signal, a signal that is locked to the stimulus but unrelated to
     the words, and noise. A subject's mixture is the same in every story. Each voxel's shares of
-    variance are saved as ``planted/language`` and ``planted/unrelated``.
+    variance are saved as ``planted/language`` and ``planted/unrelated``. The signal is
+    stronger where ``distance``, which has a number of millimetres for each voxel, is smaller.
     """
-    n_trs = int((words.offset.max() - timing.start) / timing.tr)
+    n_trs, voxels = int((words.offset.max() - timing.start) / timing.tr), len(distance)
     if n_trs < 10:
         raise InputError(f"{story} lasts {n_trs} TRs after dataset.start. Simulate a longer story.")
     language = language_sources(words, timing, n_trs)
@@ -82,6 +84,8 @@ def simulate_recording(
     brain = named_generator(seed, "brain", subject)
     noise = named_generator(seed, "noise", subject, story)
     signal_share, language_part = brain.beta(0.35, 4, voxels), brain.beta(3, 2, voxels)
+    nearest_first = np.argsort(distance + brain.normal(0, SCATTER_MM, voxels))
+    signal_share[nearest_first] = np.sort(signal_share)[::-1]
     shares = {
         "language": signal_share * language_part,
         "unrelated": signal_share * (1 - language_part),

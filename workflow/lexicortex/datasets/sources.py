@@ -2,17 +2,26 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
+from lexicortex.datasets.anatomy_files import (
+    THICK_MASK,
+    AnatomyFiles,
+    choose_pycortex,
+    list_subject,
+    simulated_anatomy,
+)
 from lexicortex.datasets.downloads import Download, find_in, read_manifest
+from lexicortex.datasets.presence import check_fetched, explain_missing
 from lexicortex.errors import InputError, list_problems, suggest
 from lexicortex.settings import Study
 
 DOWNLOADS = "resources/downloads"
 TEXTGRID = "derivative/TextGrids/{story}.TextGrid"
 VOXELS = "derivative/preprocessed_data/{subject}/{story}.hf5"
+PYCORTEX = "derivative/pycortex-db/{subject}"
 PUBLISHER = {"ds003020": "ds003020", "lebel-pcs": "automated-brain-explanations"}
 HUB_ID = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
-ANNEX_POINTERS = (b"/annex/objects/", b".git/annex/objects/", b"version https://git-lfs")
 
 
 class Sources:
@@ -29,6 +38,7 @@ class Sources:
     words, texts : dict of path by story
         ``texts`` are the plain texts that the simulator gives times to.
     responses : dict of dict of path, by subject and story
+    anatomy : dict of AnatomyFiles by subject, for those that have any
     downloads : dict of Download by path
     checksums : dict of the published checksum of each response file, by path
     """
@@ -42,18 +52,20 @@ class Sources:
         }
         self._problems: list[str] = []
         self.simulated = f"results/{study.name}/simulated"
+        self.simulated_cortex = f"{self.simulated}/{PYCORTEX.format(subject='S1')}"
         self.downloads: dict[str, Download] = {}
         self.checksums: dict[str, str] = {}
         self.texts: dict[str, str] = {}
+        self.anatomy: dict[str, AnatomyFiles] = {}
 
         folders = {"mirror": study.mirror, "dataset.root": dataset.root}
         for key, folder in folders.items():
             if folder and not Path(folder).is_dir():
-                self._problems.append(f"{key}: {_explain_missing(Path(folder))}")
+                self._problems.append(f"{key}: {explain_missing(Path(folder))}")
         for model in study.models:
             is_path = not HUB_ID.fullmatch(model.id) or Path(model.id).is_dir()
             if is_path and not (config := Path(model.id, "config.json")).is_file():
-                self._problems.append(f"models: {_explain_missing(config)}")
+                self._problems.append(f"models: {explain_missing(config)}")
         if dataset.source in PUBLISHER:
             self._check_published_names()
         if not self._problems:
@@ -62,8 +74,20 @@ class Sources:
                 subject: {story: self._find_responses(subject, story) for story in dataset.stories}
                 for subject in dataset.subjects
             }
+            for subject in dataset.subjects if dataset.anatomy.enabled else []:
+                try:
+                    self._find_anatomy(subject)
+                except InputError as error:
+                    self._problems.append(f"dataset.anatomy: {error}")
         if self._problems:
             raise list_problems("The study's files cannot be found:", self._problems)
+
+    @property
+    def paths(self) -> list[str]:
+        """Every file of words, responses and anatomy."""
+        responses = [path for files in self.responses.values() for path in files.values()]
+        anatomy = [path for files in self.anatomy.values() for path in files.paths]
+        return list(dict.fromkeys([*self.words.values(), *responses, *anatomy]))
 
     def _published_responses(self) -> dict[tuple[str, str], Download]:
         """The source's response files by subject and story. Both layouts have the subject third."""
@@ -125,6 +149,45 @@ class Sources:
         self.checksums[found] = download.checksum
         return found
 
+    def _find_anatomy(self, subject: str) -> None:
+        if self._dataset.source == "simulated":
+            self.anatomy[subject] = simulated_anatomy(self.simulated_cortex)
+            return
+        given = self._dataset.anatomy.of(subject)
+        mask, regions, names = (
+            given[key] and self._existing(f"dataset.anatomy.{key}", Path(given[key]))
+            for key in ("mask", "regions", "region_names")
+        )
+        surfaces = self._find_surfaces(subject, given)
+        if mask or surfaces:
+            chosen, order = mask or surfaces.pop(THICK_MASK), given["order"] or "pycortex"
+            self.anatomy[subject] = AnatomyFiles(chosen, order, surfaces, not mask, regions, names)
+
+    def _find_surfaces(self, subject: str, given: dict[str, Any]) -> dict[str, str]:
+        """ds003020 publishes surfaces for some subjects, and a local copy need not hold them."""
+        dataset, published = self._dataset, PYCORTEX.format(subject=subject)
+        manifest, transform = self._manifests["ds003020"], given["transform"]
+        if given["pycortex"]:
+            if not (folder := Path(given["pycortex"])).is_dir():
+                raise InputError(explain_missing(folder))
+        elif dataset.source == "ds003020":
+            folder = find_in(Path(dataset.root), published) if dataset.root else Path(published)
+            transform = transform or f"{subject}_auto"
+        else:
+            return {}
+        on_disk = given["pycortex"] or dataset.root
+
+        def locate(path: str) -> str:
+            if on_disk:
+                return self._existing("dataset.anatomy", folder / path)
+            return self._download(manifest[f"{published}/{path}"])
+
+        listed = [p.removeprefix(f"{published}/") for p in manifest if p.startswith(published)]
+        listing = list_subject(folder) if on_disk else listed
+        if not (listing or given["pycortex"]):
+            return {}
+        return choose_pycortex(str(folder), listing, transform, locate, with_mask=not given["mask"])
+
     def _download(self, download: Download) -> str:
         target = f"{DOWNLOADS}/{download.source}/{download.path}"
         self.downloads[target] = download
@@ -136,33 +199,3 @@ class Sources:
         except InputError as error:
             self._problems.append(f"{key}: {error}")
         return str(path)
-
-
-def check_fetched(path: Path) -> None:
-    """Refuse a missing file, or one that DataLad has not fetched: a broken link, or a pointer."""
-    if path.is_file():
-        with path.open("rb") as file:
-            start = file.read(200)
-    elif path.is_symlink():
-        start = bytes(path.readlink())
-    else:
-        raise InputError(_explain_missing(path))
-    if any(pointer in start for pointer in ANNEX_POINTERS):
-        raise InputError(
-            f"{path} is a placeholder whose content has not been fetched. "
-            f"Run: datalad get '{path}' (or, in a Git LFS clone, git lfs pull)"
-        )
-    if not path.is_file():
-        raise InputError(f"{path} is a link to {path.readlink()}, which does not exist.")
-
-
-def _explain_missing(path: Path) -> str:
-    """Name the first part of a path that is not there, and what is there instead."""
-    if path.exists():
-        return f"{path} is a {'folder, not a file' if path.is_dir() else 'file, not a folder'}."
-    missing = next(part for part in (path, *path.parents) if part.parent.is_dir())
-    present = [entry.name for entry in missing.parent.iterdir() if not entry.name.startswith(".")]
-    return (
-        f"{path} does not exist: there is no {missing.name!r} in {missing.parent.absolute()}. "
-        + suggest(missing.name, present)
-    )

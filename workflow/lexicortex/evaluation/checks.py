@@ -20,10 +20,12 @@ def check_data(
     checksums: Mapping[str, str],
     timing: Timing,
     designs: Sequence[tuple[str, Design]],
+    masks: Mapping[str, tuple[str, int]] | None = None,
 ) -> pd.DataFrame:
     """List the size of every recording, or raise one error with every problem found.
 
-    ``designs`` pairs each protocol with each design that a mapping runs it under.
+    ``designs`` pairs each protocol with each design that a mapping runs it under. ``masks``
+    gives the path and the number of voxels of each subject's mask.
     """
     problems, rows, word_rows = [], [], {}
     for story, path in words.items():
@@ -53,8 +55,14 @@ def check_data(
     columns = "subject story repeats trs voxels words words_before words_after simulated"
     sizes = pd.DataFrame(rows, columns=columns.split())
     if not problems:
-        for _, own in sizes.groupby("subject"):
+        for subject, own in sizes.groupby("subject"):
             problems += _check_subject(own.set_index("story"), designs)
+            if (mask := (masks or {}).get(subject)) and mask[1] != own.voxels.iloc[0]:
+                problems.append(
+                    f"{mask[0]} has {mask[1]:,} voxels, but {subject}'s responses have "
+                    f"{own.voxels.iloc[0]:,}. Set dataset.anatomy.mask to the mask that they were "
+                    "cut with, or set dataset.anatomy.enabled to false to go without maps."
+                )
     if problems:
         raise list_problems("The data cannot be used:", problems)
     return sizes

@@ -11,9 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from lexicortex.evaluation.fits import Fit
 from lexicortex.evaluation.fitting import Arrays
 from lexicortex.reporting.figures import BLUE, ORANGE, figure
-from lexicortex.reporting.names import feature_name
-
-INPUTS = {"all": "all voxels", "high_ev": "high EV"}
+from lexicortex.reporting.names import VOXELS, feature_name
 
 
 def plot_curves(stem: str | Path, fits: Iterable[Fit]) -> None:
@@ -24,7 +22,7 @@ def plot_curves(stem: str | Path, fits: Iterable[Fit]) -> None:
         labels = fit.labels
         subject, simulated = labels["subject"], fit.simulated
         task = labels["direction"].capitalize()
-        task += f"\n{INPUTS[labels['voxels']]}" if labels["direction"] == "decoding" else "\n"
+        task += f"\n{VOXELS[labels['voxels']]}" if labels["direction"] == "decoding" else "\n"
         row = feature_name(labels["model"], labels["representation"])
         # A decoder that had no voxels to read has no curves.
         for split in (split for split in fit.splits if "epoch_kept" in split):

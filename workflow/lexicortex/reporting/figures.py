@@ -1,5 +1,6 @@
 """The look that all figures share, and their two formats."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ from matplotlib.ticker import NullFormatter
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#999999"
 PAGE_WIDTH = 7.2
+NO_REPEATS = "EV needs at least two\nrepeats of the test story."
 
 
 @contextmanager
@@ -34,7 +36,17 @@ def figure(stem: str | Path, height: float, *, simulated: bool) -> Iterator[Figu
         if simulated:
             canvas.suptitle("Simulated data", x=0.005, ha="left", color=ORANGE, fontweight="bold")
         canvas.savefig(f"{stem}.png", dpi=200)
-        canvas.savefig(f"{stem}.pdf", metadata={"CreationDate": None})
+        canvas.savefig(f"{stem}.pdf", dpi=300, metadata={"CreationDate": None})
+
+
+def panels(canvas: Figure, n_panels: int, n_columns: int) -> list[Axes]:
+    """Axes in reading order. `n_rows` gives the number of rows that they take."""
+    shape = n_rows(n_panels, n_columns), min(n_panels, n_columns)
+    return [canvas.add_subplot(*shape, position + 1) for position in range(n_panels)]
+
+
+def n_rows(n_panels: int, n_columns: int) -> int:
+    return math.ceil(n_panels / n_columns)
 
 
 def plain_ticks(axis: Axis) -> None:

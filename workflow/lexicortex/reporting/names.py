@@ -1,6 +1,8 @@
 """What readers see in place of the labels of ``scores.tsv``."""
 
 MAPPINGS = {"ridge": "ridge regression", "bilstm": "the BiLSTM"}
+VOXELS = {"all": "all voxels", "high_ev": "high-EV voxels"}
+METRICS = {"r": "r", "r2": "R²", "r_norm": "norm. r", "r2_norm": "norm. R²", "cosine": "CosSim"}
 PROTOCOLS = {
     "repeat_split": "trained and tested on different repeats of the same stimulus (repeat_split). "
     "A mapping can memorise that stimulus, so read each model against the random control",

@@ -8,9 +8,17 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from lexicortex.evaluation.responses import Responses
-from lexicortex.reporting.figures import BLUE, GREY, ORANGE, explain_empty, figure, plain_ticks
-
-NO_REPEATS = "EV needs at least two\nrepeats of the test story."
+from lexicortex.reporting.figures import (
+    BLUE,
+    GREY,
+    NO_REPEATS,
+    ORANGE,
+    explain_empty,
+    figure,
+    n_rows,
+    panels,
+    plain_ticks,
+)
 
 
 def plot_repeats(
@@ -21,8 +29,8 @@ def plot_repeats(
     with figure(stem, 0.6 + 1.5 * len(subjects), simulated=simulated) as canvas:
         grid = canvas.subplots(len(subjects), 2, sharey="row", squeeze=False)
         legend = {}
-        for panels, (subject, responses) in zip(grid, subjects.items(), strict=True):
-            for side, (axes, kind) in enumerate(zip(panels, ("highest", "lowest"), strict=True)):
+        for row, (subject, responses) in zip(grid, subjects.items(), strict=True):
+            for side, (axes, kind) in enumerate(zip(row, ("highest", "lowest"), strict=True)):
                 if responses.n_repeats[story] < 2:
                     explain_empty(axes, f"{subject}, {kind} EV", NO_REPEATS)
                     continue
@@ -34,7 +42,7 @@ def plot_repeats(
                 ev = responses.statistic(story, "ev")[voxel]
                 axes.set_title(f"{subject}, {kind} EV: voxel {voxel}, EV = {ev:.2f}")
                 axes.set(xlabel="Time in the scan (s)", xlim=(0, times[-1]))
-            panels[0].set_ylabel("Response")
+            row[0].set_ylabel("Response")
         if legend:
             canvas.legend(legend.values(), legend, loc="outside lower center", ncols=2)
 
@@ -44,12 +52,10 @@ def plot_ev(
 ) -> None:
     """Figure 2: the distribution of EV over each subject's voxels, by both estimators."""
     simulated = any(responses.simulated for responses in subjects.values())
-    n_columns = min(len(subjects), 3)
-    n_rows = math.ceil(len(subjects) / n_columns)
-    with figure(stem, 0.6 + 2 * n_rows, simulated=simulated) as canvas:
+    with figure(stem, 0.6 + 2 * n_rows(len(subjects), 3), simulated=simulated) as canvas:
         drawn: list[Axes] = []
-        for position, (subject, responses) in enumerate(subjects.items(), start=1):
-            axes = canvas.add_subplot(n_rows, n_columns, position)
+        grid = panels(canvas, len(subjects), 3)
+        for axes, (subject, responses) in zip(grid, subjects.items(), strict=True):
             if responses.n_repeats[story] < 2:
                 explain_empty(axes, subject, NO_REPEATS)
                 continue

@@ -1,5 +1,6 @@
-"""A finished table, and its three formats."""
+"""A finished table, and its four formats."""
 
+import html
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -51,10 +52,12 @@ class Table:
     notes: Sequence[str] = field(default_factory=tuple)
 
     def save(self, stem: str | Path) -> None:
-        """Write ``stem.tsv``, ``stem.md`` and ``stem.tex``."""
+        """Write ``stem.tsv``, ``stem.md``, ``stem.tex`` and ``stem.html``."""
         write_tsv(self.data, f"{stem}.tsv")
         Path(f"{stem}.md").write_text(self.markdown(), encoding="utf-8")
         Path(f"{stem}.tex").write_text(self.latex(), encoding="utf-8")
+        # A fragment cannot declare its encoding.
+        Path(f"{stem}.html").write_text(self.html(), encoding="ascii", errors="xmlcharrefreplace")
 
     def markdown(self) -> str:
         def line(row: Sequence[Cell]) -> str:
@@ -80,6 +83,24 @@ class Table:
         for group in self.groups:
             lines += [r"\midrule", *map(line, group)]
         return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""])
+
+    def html(self) -> str:
+        """A fragment: the caption as a paragraph, then the table."""
+
+        def line(row: Sequence[Cell], tag: str = "td") -> str:
+            styles = {"bold": ("<b>", "</b>"), "underline": ("<u>", "</u>")}
+            cells = [
+                f'<{tag} style="text-align:{"left" if column < self.n_labels else "right"}">'
+                f"{_render(cell, html.escape, styles)}</{tag}>"
+                for column, cell in enumerate(row)
+            ]
+            return f"<tr>{''.join(cells)}</tr>"
+
+        lines = [f'<p class="caption">{html.escape(" ".join([self.caption, *self.notes]))}</p>']
+        lines += ['<div class="wide"><table>', f"<thead>{line(self.header, 'th')}</thead>"]
+        for group in self.groups:
+            lines += ["<tbody>", *map(line, group), "</tbody>"]
+        return "\n".join([*lines, "</table></div>", ""])
 
 
 def number(value: float, spec: str) -> str:

@@ -1,7 +1,7 @@
 """Settings for whose responses to which stories are analysed, and where they lie."""
 
 import re
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -19,6 +19,34 @@ class Simulation(Section):
     seed: Annotated[int, Field(ge=0)] = 0
 
 
+class Anatomy(Section):
+    enabled: bool = True
+    pycortex: PathText | None = None
+    transform: PathText | None = None
+    mask: PathText | None = None
+    order: Choice[Literal["nilearn", "pycortex"]] | None = None
+    regions: PathText | None = None
+    region_names: PathText | None = None
+
+    @model_validator(mode="after")
+    def _be_complete(self) -> Self:
+        if self.mask and not self.order:
+            raise ValueError(
+                "a mask needs dataset.anatomy.order, or maps could be scrambled. Say nilearn if "
+                "your columns are volume[mask], and pycortex if they are volume.T[mask.T]."
+            )
+        if self.region_names and not self.regions:
+            raise ValueError("region_names needs dataset.anatomy.regions, a volume of labels.")
+        for key, value in self:
+            if isinstance(value, str):
+                check_pattern(f"dataset.anatomy.{key}", value, {"subject": []})
+        return self
+
+    def of(self, subject: str) -> dict[str, Any]:
+        """The settings, with a subject's name filled in."""
+        return {k: v.format(subject=subject) if isinstance(v, str) else v for k, v in self}
+
+
 class Dataset(Section):
     source: Choice[Literal["local", "ds003020", "lebel-pcs", "simulated"]] = "local"
     root: PathText | None = None
@@ -30,6 +58,7 @@ class Dataset(Section):
     tr: Annotated[float, Field(ge=0.05, le=30)] = PUBLISHED_TIMING["tr"]
     start: float = PUBLISHED_TIMING["start"]
     simulation: Simulation = Simulation()
+    anatomy: Anatomy = Field(default_factory=Anatomy)
 
     @model_validator(mode="after")
     def _choose_test_story(self) -> Self:
@@ -59,6 +88,26 @@ class Dataset(Section):
                     "Remove it, or change dataset.source."
                 )
         return self
+
+    @model_validator(mode="after")
+    def _place_the_anatomy(self) -> Self:
+        given = [key for key, value in self.anatomy if value and key != "enabled"]
+        if given and self.source in ("lebel-pcs", "simulated"):
+            raise ValueError(
+                f"dataset.anatomy.{given[0]} has no effect with the source {self.source!r}. "
+                "Remove it, or change dataset.source."
+            )
+        if self.source == "local" and not self.anatomy.pycortex:
+            if self.anatomy.transform:
+                raise ValueError("dataset.anatomy.transform needs dataset.anatomy.pycortex.")
+            if given and not self.anatomy.mask:
+                raise ValueError(f"dataset.anatomy.{given[0]} needs dataset.anatomy.mask.")
+        return self
+
+    @property
+    def unit(self) -> str:
+        """What the columns of the responses are."""
+        return "components" if self.source == "lebel-pcs" else "voxels"
 
     @model_validator(mode="after")
     def _check_patterns(self) -> Self:

@@ -1,11 +1,13 @@
 """Settings for what is fitted and how it is tested. config/README.md describes each key."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
+from lexicortex.errors import suggest
 from lexicortex.settings.dataset import Dataset
 from lexicortex.settings.fields import (
     AnyNumberOf,
@@ -76,6 +78,25 @@ class HeldOut(Section):
     margin: Annotated[float, Field(ge=0)] = 8.0
 
 
+class Maps(Section):
+    model: Name | None = None
+    representation: Choice[Literal["ie", "hs"]] | None = None
+    compare: AnyNumberOf[Name] = []
+    subject: Name | None = None
+    mapping: Choice[Literal["ridge", "bilstm"]] | None = None
+    colormap: str = "RdBu_r"
+
+    @field_validator("colormap")
+    @classmethod
+    def _find_colormap(cls, name: str) -> str:
+        if name != cls.model_fields["colormap"].default:
+            from matplotlib import colormaps  # slow to import, and seldom needed here
+
+            if name not in colormaps:
+                raise ValueError(f"matplotlib has no {name!r}. {suggest(name, colormaps)}")
+        return name
+
+
 class Study(Section):
     name: Name
     mirror: PathText | None = None
@@ -91,6 +112,7 @@ class Study(Section):
     ridge: Ridge = Ridge()
     bilstm: Recurrent = Recurrent()
     heldout: HeldOut = HeldOut()
+    maps: Maps = Maps()
     seed: Annotated[int, Field(ge=0)] = 0
 
     @model_validator(mode="after")
@@ -122,11 +144,38 @@ class Study(Section):
             ) from None
         return self
 
+    @model_validator(mode="after")
+    def _map_what_is_fitted(self) -> Self:
+        maps, fitted = self.maps, [model for model, _ in self.feature_sets]
+        wanted: dict[str, tuple[Sequence[str | None], Sequence[str]]] = {
+            "model": ([maps.model], fitted),
+            "compare": (maps.compare, fitted),
+            "representation": ([maps.representation], self.representations),
+            "subject": ([maps.subject], self.dataset.subjects),
+            "mapping": ([maps.mapping], self.mappings),
+        }
+        for key, (names, choices) in wanted.items():
+            for name in names:
+                if name and name not in choices:
+                    raise ValueError(
+                        f"maps.{key}: the study has no {name!r}. {suggest(name, choices)}"
+                    )
+        return self
+
     @property
     def feature_sets(self) -> list[tuple[str, str]]:
         """Each feature set's model and representation, in the order of the tables."""
         models = [(m.name, kind) for m in self.models for kind in self.representations]
         return [*models, *((control, "control") for control in self.controls)]
+
+    @property
+    def strictest_protocol(self) -> str:
+        return max(self.protocols, key=get_args(Protocol).index)
+
+    def suffix(self, protocol: str) -> str:
+        """The paper's protocol, or else the first, has the plain names of tables and figures."""
+        main = "repeat_split" if "repeat_split" in self.protocols else self.protocols[0]
+        return "" if protocol == main else f"_{protocol}"
 
     @property
     def gap(self) -> int:

@@ -1,0 +1,113 @@
+"""Figures 3 and 4, and the maps of EV and of the difference between IE and HS."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from lexicortex.anatomy.canvas import Canvas
+from lexicortex.anatomy.stored import Anatomy
+from lexicortex.evaluation.fits import read_fit
+from lexicortex.evaluation.responses import Responses
+from lexicortex.evaluation.scores import voxel_scores
+from lexicortex.reporting.brains import Layer, Scale, draw_brain, draw_histogram
+from lexicortex.reporting.figures import NO_REPEATS, explain_empty, figure, n_rows, panels
+from lexicortex.reporting.names import MAPPINGS, feature_name
+
+
+@dataclass(frozen=True)
+class Mapper:
+    """Draws a study's maps. A subject with no file in ``anatomy`` gets histograms alone.
+
+    A cell is the files of one encoding fit, one for each seed.
+    """
+
+    anatomy: Mapping[str, str]
+    ev_threshold: float
+    colormap: str = "RdBu_r"
+    unit: str = "voxels"
+
+    def scores(self, stem: str | Path, cells: Sequence[Sequence[str]]) -> None:
+        """A row for each cell: its r over the whole cortex, on high-EV voxels, and counted."""
+        self._plot(stem, [self._layer(cell) for cell in cells], "r", cells[0][0])
+
+    def differences(self, stem: str | Path, cells: Sequence[Sequence[str]]) -> None:
+        """The same for each model's IE less its HS. The cells alternate between the two."""
+        layers = [self._layer(cell) for cell in cells]
+        differences = [
+            replace(ie, title=f"{ie.title} − HS", values=ie.values - hs.values)
+            for ie, hs in zip(layers[0::2], layers[1::2], strict=True)
+        ]
+        self._plot(stem, differences, "r(IE) − r(HS)", cells[0][0])
+
+    def _canvas(self, subject: str) -> Canvas | None:
+        return _read_canvas(self.anatomy[subject]) if subject in self.anatomy else None
+
+    def _layer(self, cell: Sequence[str]) -> Layer:
+        fits = [read_fit(path) for path in cell]
+        labels, scores = fits[0].labels, voxel_scores(fits)
+        title = f"{labels['subject']}, {feature_name(labels['model'], labels['representation'])}"
+        high = scores["ev"] > self.ev_threshold if "ev" in scores else None
+        return Layer(title, scores["r"], self._canvas(labels["subject"]), high)
+
+    def _plot(self, stem: str | Path, layers: Sequence[Layer], label: str, any_fit: str) -> None:
+        fit = read_fit(any_fit)
+        scale = Scale.spanning(
+            [layer.values for layer in layers], label, self.colormap, signed=True
+        )
+        n_brains = max((2 - (own.high is None) for own in layers if own.canvas), default=0)
+        height = 1.2 + 1.55 * len(layers) if n_brains else 0.8 + 1.7 * n_rows(len(layers), 3)
+        with figure(stem, height, simulated=fit.simulated) as page:
+            if n_brains:
+                ratios = [2.9 / n_brains] * n_brains + [1]
+                grid = page.subplots(len(layers), n_brains + 1, width_ratios=ratios, squeeze=False)
+                for row, layer in zip(grid, layers, strict=True):
+                    self._draw_brains(row[:-1], layer, scale)
+                scale.add_bar(page, list(grid[:, :-1].flat))
+                counted = list(grid[:, -1])
+            else:
+                counted = panels(page, len(layers), 3)
+            for axes, layer in zip(counted, layers, strict=True):
+                draw_histogram(axes, layer, scale, self.unit)
+                axes.set_title("" if n_brains else layer.title)
+            fullest = max(counted, key=lambda axes: len(axes.patches))
+            page.legend(*fullest.get_legend_handles_labels(), loc="outside upper right", ncols=2)
+            mapping, protocol = MAPPINGS[fit.labels["mapping"]], fit.labels["protocol"]
+            page.supxlabel(f"Encoding with {mapping}, under {protocol}", size=8, color="0.3")
+
+    def _draw_brains(self, row: np.ndarray, layer: Layer, scale: Scale) -> None:
+        titles = [layer.title, f"EV > {self.ev_threshold:g}"]
+        masked = None if layer.high is None else np.where(layer.high, layer.values, np.nan)
+        for axes, title, values in zip(row, titles, (layer.values, masked), strict=False):
+            if layer.canvas and values is not None:
+                draw_brain(axes, layer.canvas, values, scale)
+                axes.set_title(title)
+            else:
+                explain_empty(axes, title, NO_REPEATS if layer.canvas else "No mask or surfaces.")
+
+
+def plot_ev_map(
+    stem: str | Path, subjects: Mapping[str, Responses], anatomy: Mapping[str, str], story: str
+) -> None:
+    """Each subject's EV, with its regions named."""
+    ev = {s: own.statistic(story, "ev") for s, own in subjects.items() if own.n_repeats[story] > 1}
+    scale = Scale.spanning(ev.values(), "Explainable variance (EV)", "viridis", signed=False)
+    simulated = any(responses.simulated for responses in subjects.values())
+    height = 0.9 + 2.1 * n_rows(len(subjects), 2) if len(subjects) > 1 else 4.5
+    with figure(stem, height, simulated=simulated) as page:
+        grid = panels(page, len(subjects), 2)
+        for axes, subject in zip(grid, subjects, strict=True):
+            if subject in ev:
+                draw_brain(axes, _read_canvas(anatomy[subject]), ev[subject], scale, named=True)
+                axes.set_title(subject)
+            else:
+                explain_empty(axes, subject, NO_REPEATS)
+        if ev:
+            scale.add_bar(page, grid)
+
+
+@cache
+def _read_canvas(path: str) -> Canvas:
+    return Anatomy.read(path).canvas

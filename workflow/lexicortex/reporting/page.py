@@ -1,0 +1,82 @@
+"""The report: one page that holds a study's tables and figures, and says what they show."""
+
+import base64
+import json
+from collections import Counter
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from lexicortex.evaluation.lags import BEST_SHARE, find_peak
+from lexicortex.evaluation.scores import read_scores
+from lexicortex.reporting.heldout import HELD_OUT, comparisons
+from lexicortex.reporting.provenance import software_versions
+from lexicortex.reporting.published import why_no_verdict
+from lexicortex.reporting.sentences import CHANCE, describe, describe_lags, describe_voxels
+from lexicortex.settings import Study
+from lexicortex.tsv import read_tsv
+
+TEMPLATES = Path(__file__).parent / "templates"
+
+
+def render_report(folder: Path, study: Study, made: Collection[str]) -> str:
+    """The page for the results in a folder.
+
+    ``made`` holds the paths, within the folder, of the files that this config asks for. Others may
+    be left from an earlier config, and stay off the page.
+    """
+
+    def image(name: str) -> str:
+        return f"data:image/png;base64,{base64.b64encode((folder / name).read_bytes()).decode()}"
+
+    def table(name: str) -> Markup:
+        return Markup((folder / f"tables/{name}.html").read_text(encoding="ascii"))
+
+    scores, unit = read_scores(folder / "scores.tsv"), study.dataset.unit
+    peaks = {s: find_peak(read_tsv(folder / f"lags/{s}.tsv", ())) for s in study.dataset.subjects}
+    voxels = read_tsv(folder / "tables/table3.tsv", ["subject"])
+    simulated = bool(scores.simulated.any())
+    environment = Environment(
+        loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined
+    )
+    return environment.get_template("report.html").render(
+        study=study,
+        unit=unit,
+        simulated=simulated,
+        made=made,
+        image=image,
+        table=table,
+        held_out=HELD_OUT,
+        chance=CHANCE,
+        best_share=BEST_SHARE,
+        findings=[(own, list(describe(own))) for own in comparisons(scores)],
+        out_of_time=any(peak.verdict == "out of time" for peak in peaks.values()),
+        repeated=(voxels.repeats > 1).any(),
+        lags=list(describe_lags(peaks)),
+        voxels=list(describe_voxels(voxels, study.ev_threshold, unit)),
+        reproduction=_reproduction(folder, study, simulated),
+        recordings=read_tsv(folder / "data.tsv", ["subject", "story"]).to_dict("records"),
+        config=(folder / "config.yaml").read_text(encoding="utf-8"),
+        checkpoints=_checkpoints(folder / name for name in made if name.startswith("models/")),
+        versions=software_versions(),
+        inputs=read_tsv(folder / "inputs.tsv", ["path"]).to_dict("records"),
+    )
+
+
+def _reproduction(folder: Path, study: Study, simulated: bool) -> str:
+    if "repeat_split" not in study.protocols:
+        return "No verdict, because the study does not run the paper's protocol, repeat_split."
+    if reason := why_no_verdict(study, simulated):
+        return f"No verdict, because {reason}."
+    verdicts = read_tsv(folder / "tables/published.tsv", ["verdict"]).verdict
+    counts = "; ".join(f"{verdict}: {n}" for verdict, n in Counter(verdicts).most_common())
+    return f"Of the {len(verdicts)} values that its text quotes, {counts}."
+
+
+def _checkpoints(paths: Iterable[Path]) -> list[dict[str, str]]:
+    return [
+        {"model": path.parent.name, "representation": path.stem, **json.loads(path.read_bytes())}
+        for path in paths
+    ]

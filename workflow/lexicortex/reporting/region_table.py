@@ -1,0 +1,38 @@
+"""One subject's encoding scores by region."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from lexicortex.reporting.names import MAPPINGS, PROTOCOLS, feature_name
+from lexicortex.reporting.table import SIMULATED, Table, number
+
+
+def region_table(
+    scores: pd.DataFrame, mapping: str, protocol: str, shown: Sequence[tuple[str, str]]
+) -> Table:
+    """Show the r of some feature sets, with the best regions for the first of them on top.
+
+    ``scores`` is from `lexicortex.evaluation.scores.region_scores`, and is kept whole as the data.
+    """
+    if scores.empty:
+        caption = "There are no regions. Draw some in pycortex, or set dataset.anatomy.regions."
+        return Table(caption, ["Region"], [], scores)
+    labels = scores[["mapping", "protocol", "voxels", "metric"]]
+    own = scores[(labels == [mapping, protocol, "all", "r"]).all(axis=1)]
+    r = own.pivot(index="region", columns=["model", "representation"], values="value")[list(shown)]
+    sizes = own.groupby("region").n.max()
+    rows = [
+        [region, f"{sizes[region]:,.0f}", *(number(value, ".3f") for value in values)]
+        for region, *values in r.sort_values(shown[0], ascending=False).itertuples()
+    ]
+    caption = (
+        f"Mean r over the voxels of each region of {own.subject.iloc[0]}. "
+        f"Encoding with {MAPPINGS[mapping]}, {PROTOCOLS[protocol]}."
+    )
+    return Table(
+        f"{SIMULATED} {caption}" if scores.simulated.any() else caption,
+        ["Region", "Voxels", *(feature_name(*features) for features in shown)],
+        [rows],
+        scores,
+    )

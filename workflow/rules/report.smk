@@ -1,0 +1,110 @@
+"""The report page, and what only it shows."""
+
+LAGS = {subject: f"{RESULTS}/lags/{subject}.tsv" for subject in DATASET.subjects}
+HELD_OUT = [protocol for protocol in STUDY.protocols if protocol != "repeat_split"]
+
+
+rule lag_scores:
+    input:
+        SOURCES.words.values(),
+        responses=rules.prepare_responses.output[0],
+    output:
+        f"{RESULTS}/lags/{{subject}}.tsv",
+    log:
+        f"{RESULTS}/logs/lag_scores/{{subject}}.log",
+    priority: 1
+    conda:
+        ENVIRONMENT
+    params:
+        words=SOURCES.words,
+        timing=TIMING,
+        code=code("lag_scores"),
+    script:
+        "../scripts/lag_scores.py"
+
+
+rule summary_figures:
+    input:
+        LAGS.values(),
+        scores=rules.scores.output[0],
+    output:
+        figure_files("lags", "Data checks"),
+        [figure_files(protocol, "Held-out results") for protocol in HELD_OUT],
+    log:
+        f"{RESULTS}/logs/summary_figures.log",
+    conda:
+        ENVIRONMENT
+    params:
+        lags=LAGS,
+        protocols=HELD_OUT,
+        unit=DATASET.unit,
+        code=code("summary_figures"),
+    script:
+        "../scripts/summary_figures.py"
+
+
+rule published_table:
+    input:
+        scores=rules.scores.output[0],
+        quoted=ROOT / "resources" / "published" / "liu-kobayashi-2026.tsv",
+    output:
+        table_files("published"),
+    log:
+        f"{RESULTS}/logs/published_table.log",
+    conda:
+        ENVIRONMENT
+    params:
+        study=STUDY.model_dump(exclude={"maps"}),
+        code=code("published_table"),
+    script:
+        "../scripts/published_table.py"
+
+
+rule input_checksums:
+    input:
+        SOURCES.paths,
+    output:
+        f"{RESULTS}/inputs.tsv",
+    log:
+        f"{RESULTS}/logs/input_checksums.log",
+    conda:
+        ENVIRONMENT
+    params:
+        paths=SOURCES.paths,
+        verified={path: download.checksum for path, download in SOURCES.downloads.items()},
+        code=code("input_checksums"),
+    script:
+        "../scripts/input_checksums.py"
+
+
+rule report_page:
+    input:
+        sorted(ROOT.glob("workflow/lexicortex/reporting/templates/*")),
+        results=[
+            *rules.save_config.output,
+            *rules.check_data.output,
+            *rules.scores.output,
+            *rules.input_checksums.output,
+            *LAGS.values(),
+            *rules.study_tables.output,
+            *rules.score_tables.output,
+            *rules.reliability_figures.output,
+            *rules.summary_figures.output,
+            *(rules.ev_map.output if ANATOMY else []),
+            *(rules.published_table.output if "repeat_split" in STUDY.protocols else []),
+            *expand(rules.score_maps.output, figure=MAPS),
+            *expand(rules.region_table.output, subject=WITH_REGIONS),
+            *expand(rules.training_curves.output, subject=WITH_CURVES),
+            *expand(rules.fetch_model.output, model=MODELS, representation=STUDY.representations),
+        ],
+    output:
+        report(f"{RESULTS}/report.html", category="Report"),
+    log:
+        f"{RESULTS}/logs/report_page.log",
+    conda:
+        ENVIRONMENT
+    params:
+        study=STUDY.model_dump(),
+        code=code("report_page"),
+    script:
+        "../scripts/report_page.py"

@@ -1,0 +1,17 @@
+"""Draw the scores against lag, and the held-out scores against their controls."""
+
+from pathlib import Path
+
+from lexicortex.evaluation.scores import read_scores
+from lexicortex.jobs import start_job
+from lexicortex.reporting.heldout import comparisons
+from lexicortex.reporting.heldout_figure import plot_heldout
+from lexicortex.reporting.lag_figure import plot_lags
+from lexicortex.tsv import read_tsv
+
+job = start_job(globals())
+folder, scores = Path(job.output[0]).parent, read_scores(job.input.scores)
+plot_lags(folder / "lags", {s: read_tsv(path, ()) for s, path in job.params.lags.items()})
+for protocol in job.params.protocols:
+    shown = [comparison for comparison in comparisons(scores) if comparison.protocol == protocol]
+    plot_heldout(folder / protocol, shown, job.params.unit, scores.simulated.any())

@@ -2,7 +2,10 @@
 
 from snakemake.utils import min_version
 
-min_version("9.0")
+min_version("9.27")
+
+# Snakemake takes <word> in a path for a variable. No rule uses one, and a user's name may hold it.
+workflow.pathvars.apply = lambda path: path
 
 # Snakemake would merge the demo's keys into a user's config, so load it only when there is none.
 if not workflow.config_settings.configfiles:

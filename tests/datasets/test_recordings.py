@@ -35,7 +35,7 @@ def test_names_a_wrong_key_a_wrong_shape_and_a_cut_file(tmp_path):
 
 def test_a_simulated_subject_has_the_real_layout_and_the_planted_reliability(tmp_path, words):
     path = tmp_path / "story.hf5"
-    settings = {"subject": "A", "story": "s", "voxels": 500, "repeats": 10, "seed": 0}
+    settings = {"subject": "A", "story": "s", "distance": np.zeros(500), "repeats": 10, "seed": 0}
     simulate_recording(path, words, Timing(2, 10), **settings)
     with open_recording(path) as recording, h5py.File(path) as file:
         assert recording.simulated

@@ -14,11 +14,21 @@ def locate(dataset=None, **changes):
 
 
 def test_downloads_only_what_the_study_reads():
-    paths = [download.path for download in locate().downloads.values()]
+    paths = [d.path for d in locate({"anatomy": {"enabled": False}}).downloads.values()]
     assert paths == [
         "derivative/TextGrids/wheretheressmoke.TextGrid",
         "derivative/preprocessed_data/UTS01/wheretheressmoke.hf5",
     ]
+
+
+@pytest.mark.parametrize(("subject", "suffix"), [("UTS01", "gii"), ("UTS02", "npz")])
+def test_plans_the_published_surfaces(subject, suffix):
+    sources = locate({"subjects": [subject]})
+    files = sources.anatomy[subject]
+    assert files.mask.endswith(f"{subject}/transforms/{subject}_auto/mask_thick.nii.gz")
+    assert {f"surfaces/flat_lh.{suffix}", "overlays.svg"} <= set(files.pycortex)
+    assert (files.order, set(files.paths) <= set(sources.downloads)) == ("pycortex", True)
+    assert locate({"subjects": ["UTS04"]}).anatomy == {}
 
 
 def test_finds_a_component_file_in_either_folder():

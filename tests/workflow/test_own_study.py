@@ -40,6 +40,7 @@ def test_a_study_without_repeats_runs_with_no_ceiling(study):
     assert len(r) == 2
     assert r.min() > 0.3
     assert "no repeats" in (results / "tables/table4.md").read_text(encoding="utf-8")
+    assert "no EV or noise ceiling" in (results / "report.html").read_text(encoding="utf-8")
 
 
 def test_no_key_of_the_demo_leaks_into_a_users_config(study):
@@ -62,7 +63,9 @@ def test_a_new_model_runs_only_its_own_jobs_and_the_summaries(study, tiny_model)
         "fetch_model": 2,
         "extract_features": 2,
         "fit_ridge": 6,
+        "score_maps": 2,
         **dict.fromkeys(["save_config", "scores", "score_tables", "study_tables"], 1),
+        **dict.fromkeys(["summary_figures", "report_page"], 1),
     }
 
 

@@ -26,9 +26,8 @@ def private_subject(files: Mapping[str, str]) -> Iterator[tuple[Any, str]]:
     with (
         tempfile.TemporaryDirectory(prefix="lexicortex") as home,
         redirect_stdout(io.StringIO()),
-        warnings.catch_warnings(),
+        warnings.catch_warnings(action="ignore"),
     ):
-        warnings.filterwarnings("ignore", module=r"cortex\b")
         # pycortex remembers surfaces by the subject's name, so each one needs a new name.
         store, subject = Path(home, "db"), Path(home).name
         for place, source in files.items():

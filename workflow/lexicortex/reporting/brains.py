@@ -56,7 +56,7 @@ class Scale:
             label=self.label,
             extend="both" if self.colors.norm.vmin else "max",
             shrink=0.6,
-            aspect=35,
+            aspect=40,
             pad=0.01,
         )
 
@@ -70,13 +70,15 @@ def draw_brain(
     colors = scale.colors.to_rgba(np.nan_to_num(painted))[..., :3]
     image = np.where(np.isnan(painted)[..., None], grey, colors)
     axes.imshow((255 * image).round().astype(np.uint8), aspect=canvas.aspect, interpolation="none")
-    axes.plot(*canvas.outlines.T, c="0.15", lw=0.3 if named else 0.2, scalex=False, scaley=False)
+    axes.plot(*canvas.outlines.T, c="0.15", lw=0.4 if named else 0.2, scalex=False, scaley=False)
     halo = [withStroke(linewidth=0.9, foreground="white")]
     for text, x, y in canvas.captions if named else []:
-        axes.text(x, y, text, size=4, ha="center", va="center", path_effects=halo, in_layout=False)
+        axes.text(
+            x, y, text, size=5.5, ha="center", va="center", path_effects=halo, in_layout=False
+        )
     for x, side in ((0, "L"), (1, "R")):
         align = "right" if x else "left"
-        axes.text(x, 0, side, ha=align, va="top", size=7, c="0.3", transform=axes.transAxes)
+        axes.text(x, 0, side, ha=align, va="bottom", size=7, c="0.3", transform=axes.transAxes)
     axes.set_axis_off()
 
 

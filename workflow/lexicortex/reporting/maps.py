@@ -71,7 +71,10 @@ class Mapper:
                 counted = panels(page, len(layers), 3)
             for axes, layer in zip(counted, layers, strict=True):
                 draw_histogram(axes, layer, scale, self.unit)
-                axes.set_title("" if n_brains else layer.title)
+                if not n_brains:
+                    axes.set_title(layer.title)
+                elif axes is not counted[-1]:
+                    axes.set(xlabel="", xticklabels=[])
             fullest = max(counted, key=lambda axes: len(axes.patches))
             page.legend(*fullest.get_legend_handles_labels(), loc="outside upper right", ncols=2)
             mapping, protocol = MAPPINGS[fit.labels["mapping"]], fit.labels["protocol"]
@@ -93,11 +96,11 @@ def plot_ev_map(
 ) -> None:
     """Each subject's EV, with its regions named."""
     ev = {s: own.statistic(story, "ev") for s, own in subjects.items() if own.n_repeats[story] > 1}
-    scale = Scale.spanning(ev.values(), "Explainable variance (EV)", "viridis", signed=False)
+    scale = Scale.spanning(ev.values(), "Explainable variance (EV)", "YlOrRd", signed=False)
     simulated = any(responses.simulated for responses in subjects.values())
-    height = 0.9 + 2.1 * n_rows(len(subjects), 2) if len(subjects) > 1 else 4.5
+    height = 0.9 + 3.6 * len(subjects)
     with figure(stem, height, simulated=simulated) as page:
-        grid = panels(page, len(subjects), 2)
+        grid = panels(page, len(subjects), 1)
         for axes, subject in zip(grid, subjects, strict=True):
             if subject in ev:
                 draw_brain(axes, _read_canvas(anatomy[subject]), ev[subject], scale, named=True)

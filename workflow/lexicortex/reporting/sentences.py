@@ -61,7 +61,7 @@ def describe_voxels(counts: pd.DataFrame, threshold: float, unit: str) -> Iterat
         share = _subjects(missing, len(counts))
         yield f"There are no repeats, and so no EV or noise ceiling, in {share}."
     if counts.left_out.any():
-        yield f"Left out as NaN or constant: {_span(counts.left_out, ',')} {unit} a subject."
+        yield f"Left out as NaN or constant: {_span(counts.left_out, ',.0f')} {unit} a subject."
     else:
         yield f"No {unit} are left out."
 

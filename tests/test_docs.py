@@ -12,7 +12,8 @@ def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
     page = (ROOT / "docs/python.md").read_text(encoding="utf-8")
     for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(example, {})
-    assert capsys.readouterr().out.splitlines()[:2] == ["(50,) (50, 50) (1000, 50)", "(3, 768)"]
+    printed = capsys.readouterr().out.splitlines()
+    assert printed == ["(50,) (50, 50) (1000, 50)", "(90, 3)", "(3, 768)"]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

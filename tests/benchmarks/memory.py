@@ -7,6 +7,7 @@ import multiprocessing
 import resource
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -44,19 +45,18 @@ def full_size_study(folder, n_training, protocols):
     return {"name": "full", "dataset": dataset, "models": [], "protocols": protocols}
 
 
-def measure_ridge(n_training, protocols):
+def measure_fits(n_training, protocols, mappings):
     print(f"81,126 simulated voxels, 768 features, {n_training} training stories", flush=True)
     with tempfile.TemporaryDirectory() as name:
         config = full_size_study(folder := Path(name), n_training, protocols)
+        config["mappings"] = mappings
         snakemake(folder, config, "results/full/data.tsv")
         measure(folder, config, "responses/SIM.h5")
-        for protocol in protocols:
-            for direction in ("encoding", "decoding"):
-                measure(
-                    folder, config, f"fits/ridge/SIM/random/control/{direction}-{protocol}-all.h5"
-                )
+        for mapping, protocol, direction in product(mappings, protocols, ("encoding", "decoding")):
+            name = f"{direction}-{protocol}-all{'-seed0' * (mapping == 'bilstm')}.h5"
+            measure(folder, config, f"fits/{mapping}/SIM/random/control/{name}")
 
 
 if __name__ == "__main__":
-    measure_ridge(0, ["repeat_split", "heldout_time"])
-    measure_ridge(25, ["heldout_story"])
+    measure_fits(0, ["repeat_split", "heldout_time"], ["ridge", "bilstm"])
+    measure_fits(25, ["heldout_story"], ["ridge"])

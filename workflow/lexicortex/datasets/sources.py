@@ -160,7 +160,8 @@ class Sources:
         )
         surfaces = self._find_surfaces(subject, given)
         if mask or surfaces:
-            chosen, order = mask or surfaces.pop(THICK_MASK), given["order"] or "pycortex"
+            chosen = mask or surfaces.pop(THICK_MASK)
+            order = self._dataset.anatomy.order or "pycortex"
             self.anatomy[subject] = AnatomyFiles(chosen, order, surfaces, not mask, regions, names)
 
     def _find_surfaces(self, subject: str, given: dict[str, Any]) -> dict[str, str]:

@@ -135,7 +135,7 @@ def _row(record: Mapping[str, Any], *, judged: bool) -> list[str]:
         record["section"],
         f"{mapping} {record['direction'][:3]}. {METRICS[record['metric']]} ({voxels})",
         who if record["subjects"] == "all" else f"{who}, {record['subjects']}",
-        "mostly " * (record["kind"] == "most") + _interval(record["low"], record["high"], "g"),
+        "mostly " * (record["kind"] == "most") + _interval(record["low"], record["high"], spec),
         _interval(record["our_low"], record["our_high"], spec) if record["cells"] else MISSING,
         f"{record['cells']} of {record['paper_cells']}" if judged else str(record["cells"]),
     ]

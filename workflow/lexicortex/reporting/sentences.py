@@ -18,8 +18,6 @@ def describe(comparison: Comparison) -> Iterator[str]:
     r = comparison.r.dropna()
     is_control = r.index.get_level_values("representation") == "control"
     models, controls = r[~is_control], r[is_control].droplevel("representation")
-    if len(r) < len(comparison.r):
-        yield "Feature sets that lack a score for some subject are left out here."
     chance = max([CHANCE, *controls[controls.index == "random"].mean(axis=1).abs()])
     if len(models):
         best = models.mean(axis=1).idxmax()
@@ -32,10 +30,12 @@ def describe(comparison: Comparison) -> Iterator[str]:
     if len(controls):
         levels = (f"{control} has r = {_level(row)}" for control, row in controls.iterrows())
         yield f"Of the controls, {' and '.join(levels)}."
-    else:
+    elif "control" not in comparison.r.index.get_level_values("representation"):
         yield "No control was run, so these scores have no baseline."
     if len(models) and own.mean() > chance:
         yield from _hs_against_ie(models)
+    if len(r) < len(comparison.r):
+        yield "Feature sets that lack a score for some subject are left out here."
 
 
 def describe_lags(peaks: Mapping[str, Peak]) -> Iterator[str]:

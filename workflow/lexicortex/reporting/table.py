@@ -29,6 +29,10 @@ LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "²": r"\textsuperscript{2}",
 }
 
+SHRINK_TO_FIT = (
+    r"\ifdim\wd0>\linewidth\ifdefined\resizebox\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi"
+)
+
 
 class Text(NamedTuple):
     text: str
@@ -70,7 +74,7 @@ class Table:
         return "\n\n".join([*paragraphs, *map(_escape_markdown, self.notes)]) + "\n"
 
     def latex(self) -> str:
-        """A ``table`` float, which needs the booktabs package."""
+        """A ``table`` float, which needs booktabs. With graphicx, it shrinks to fit the line."""
 
         def line(row: Sequence[Cell]) -> str:
             styles = {"bold": (r"\textbf{", "}"), "underline": (r"\underline{", "}")}
@@ -79,10 +83,11 @@ class Table:
         columns = "l" * self.n_labels + "r" * (len(self.header) - self.n_labels)
         lines = [r"\begin{table}", r"\centering", r"\footnotesize"]
         lines += [rf"\caption{{{_escape_latex(' '.join([self.caption, *self.notes]))}}}"]
-        lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", line(self.header)]
+        lines += [rf"\sbox0{{\begin{{tabular}}{{{columns}}}", r"\toprule", line(self.header)]
         for group in self.groups:
             lines += [r"\midrule", *map(line, group)]
-        return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{table}", ""])
+        lines += [r"\bottomrule", r"\end{tabular}}", SHRINK_TO_FIT, r"\usebox0", r"\end{table}"]
+        return "\n".join([*lines, ""])
 
     def html(self) -> str:
         """A fragment: the caption as a paragraph, then the table."""

@@ -18,7 +18,7 @@ def sliding_windows(rows: Rows, length: int, stride: int) -> list[IntArray]:
     list of arrays of positions among the chosen rows
     """
     breaks = (np.diff(rows.index) != 1) | (np.diff(rows.runs[rows.index]) != 0)
-    windows = []
+    windows: list[IntArray] = []
     for stretch in np.split(np.arange(len(rows.index)), np.flatnonzero(breaks) + 1):
         last = max(len(stretch) - length, 0)
         windows += [stretch[start : start + length] for start in [*range(0, last, stride), last]]

@@ -32,6 +32,11 @@ def test_counts_the_subjects_in_which_the_best_model_beats_each_control():
     assert "HS − IE is 0.075" in text
 
 
+def test_says_so_when_a_control_wins():
+    text = said(R | {("word_rate", "control"): [0.3, 0.4]})
+    assert "2 of 2 subjects, but does not beat word_rate in any subject." in text
+
+
 def test_word_rate_is_no_baseline_for_a_decoder():
     assert "It beats random in 2 of 2 subjects." in said(R, "decoding")
 

@@ -91,6 +91,6 @@ def draw_histogram(axes: Axes, layer: Layer, scale: Scale, unit: str) -> None:
         counts, _ = np.histogram(values[~np.isnan(values)], scale.bins)
         axes.stairs(counts, scale.bins, fill=True, color=color, label=label)
     axes.axvline(0, c="black", lw=0.5)
-    axes.set(ylim=(0.7, max(len(layer.values) / 2, 2)), yscale="log")
+    axes.set(ylim=(0.7, max(len(layer.values), 2)), yscale="log")
     axes.set(xlabel=scale.label, ylabel=unit.capitalize())
     plain_ticks(axes.yaxis)

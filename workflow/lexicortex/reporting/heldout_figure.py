@@ -26,7 +26,7 @@ def plot_heldout(stem: str | Path, shown: Sequence[Comparison], unit: str, simul
         grid = page.subplots(*shape, sharex="row", sharey=True, squeeze=False)
         for axes, comparison in zip(grid.flat, shown, strict=True):
             legend = _draw(axes, comparison)
-            axes.set_title(fill(comparison.title(unit), 80 // shape[1]))
+            axes.set_title(fill(comparison.title(unit), 100 // shape[1]), size=8)
             axes.set_xlabel(f"Mean r on {HELD_OUT[comparison.protocol]}")
         page.legend(legend.values(), legend, loc="outside lower center", ncols=min(len(legend), 5))
 

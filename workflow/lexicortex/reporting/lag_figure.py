@@ -21,5 +21,5 @@ def plot_lags(stem: str | Path, subjects: Mapping[str, pd.DataFrame]) -> None:
             axes.plot(scores.lag, scores.score, c=ORANGE if verdict == "out of time" else BLUE)
             peak = "no clear peak" if verdict == "unclear" else f"peak at {lag:g} s"
             axes.set_title(f"{subject}: {peak}")
-            axes.set(xlabel="Lag of the response behind the word (s)", ylabel="Held-out r")
+            axes.set(xlabel="Lag behind the word (s)", ylabel="Held-out r")
         page.legend(*grid[0].get_legend_handles_labels(), loc="outside lower center")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from lexicortex.reporting.names import MAPPINGS, PROTOCOLS
-from lexicortex.reporting.table import MISSING, SIMULATED, Cell, Style, Table, Text, number
+from lexicortex.reporting.table import SIMULATED, Cell, Style, Table, Text, number
 
 COLUMNS = {
     "encoding": {
@@ -22,8 +22,8 @@ COLUMNS = {
 }
 DIGITS = {("decoding", "r2"): 4}
 WHY_MISSING = {
-    "encoding": "There are no repeats to measure EV and the ceiling on, or no voxel passes.",
-    "decoding": "The training side has no repeats to measure EV on, or no voxel passes.",
+    "encoding": "there are no repeats to measure EV and the ceiling on, or no voxel passes.",
+    "decoding": "the training side has no repeats to measure EV on, or no voxel passes.",
 }
 
 
@@ -61,7 +61,7 @@ def score_table(
         [_subject_rows(rows, digits) for _, rows in data.groupby("subject", sort=False)],
         data,
         n_labels=2,
-        notes=[f"{MISSING} {WHY_MISSING[direction]}"]
+        notes=[f"A dash means that {WHY_MISSING[direction]}"]
         * int(data[list(digits)].isna().any(axis=None)),
     )
 

@@ -69,11 +69,13 @@ def describe_voxels(counts: pd.DataFrame, threshold: float, unit: str) -> Iterat
 def _against_controls(own: pd.Series, controls: pd.DataFrame, direction: str) -> Iterator[str]:
     # A decoder of word rate has another target, so it is no baseline for a model's decoder.
     rivals = controls if direction == "encoding" else controls[controls.index == "random"]
-    if len(rivals):
-        wins = [
-            f"{name} in {_subjects((own > row).sum(), len(own))}" for name, row in rivals.iterrows()
-        ]
-        yield f"It beats {', and '.join(wins)}."
+    wins = (rivals < own).sum(axis=1)
+    beaten = [f"{name} in {_subjects(n, len(own))}" for name, n in wins[wins > 0].items()]
+    clauses = [f"beats {', and '.join(beaten)}"] if beaten else []
+    if (wins == 0).any():
+        clauses.append(f"does not beat {' or '.join(wins.index[wins == 0])} in any subject")
+    if clauses:
+        yield f"It {', but '.join(clauses)}."
 
 
 def _hs_against_ie(models: pd.DataFrame) -> Iterator[str]:

@@ -83,5 +83,5 @@ def voxel_table(subjects: Mapping[str, Responses], story: str, threshold: float)
         ["Subject", "Repeats", "Voxels", "Left out", "High EV", "High variance ratio"],
         [rows],
         data,
-        notes=[f"{MISSING} EV needs at least two repeats."] if (data.repeats < 2).any() else [],
+        notes=["A dash means that there are no repeats."] if (data.repeats < 2).any() else [],
     )

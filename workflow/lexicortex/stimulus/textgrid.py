@@ -27,7 +27,8 @@ def read_textgrid(path: Path) -> Iterator[tuple[str, float, float]]:
             "Rename the tier that holds the words."
         )
     # One listing is a hundred times faster than a call for each interval.
-    table = call(call(grid, "Extract one tier", tiers[0]), "Down to Table", False, 9, False, True)
+    # Empty intervals are left out of it, since Praat would list each as "?".
+    table = call(call(grid, "Extract one tier", tiers[0]), "Down to Table", False, 9, False, False)
     for line in call(table, "List", False).split("\n")[1:]:
         if line:
             yield _interval(line, path)

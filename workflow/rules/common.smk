@@ -117,11 +117,6 @@ def ridge_threads(wildcards):
     return max(min(workflow.cores // 2, 8), 1) if wildcards.protocol == "heldout_story" else 1
 
 
-def bilstm_threads(wildcards, input):
-    """Small fits run side by side. Whole brains take more cores each, and so less memory in all."""
-    return min(1 + int(input.size_mb) // 40, 8)
-
-
 def seed_files(mapping, **labels):
     """The files of one fit: one for each seed."""
     seeds = STUDY.bilstm.seeds if mapping == "bilstm" else [None]

@@ -31,7 +31,8 @@ rule fit_bilstm:
         f"{RESULTS}/logs/fit_bilstm/{FIT}-seed{{seed}}.log",
     conda:
         ENVIRONMENT
-    threads: bilstm_threads
+    # Small networks run side by side. Large ones take more cores each, and so less memory in all.
+    threads: 8 if STUDY.bilstm.hidden_size > 64 else 1
     params:
         fit=lambda wildcards: fit_settings(wildcards, "bilstm"),
         bilstm=STUDY.bilstm.model_dump(exclude={"seeds", "validation"}),

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from lexicortex.arrays import Columns, FloatArray, Fold, IntArray, Rows
 from lexicortex.errors import InputError
 from lexicortex.models.bilstm.network import Network
-from lexicortex.models.bilstm.weights import AdamW
+from lexicortex.models.bilstm.weights import AdamW, zeros
 from lexicortex.models.bilstm.windows import batches, sliding_windows
 from lexicortex.tensors import best_device
 
@@ -71,7 +71,8 @@ class BiLSTM:
             rng=rng,
             device=best_device(),
         )
-        best = [torch.empty_like(w) for w in network.weights] if self.keep == "best" else []
+        shapes = [weight.shape for weight in network.weights]
+        best = zeros(shapes, network.device) if self.keep == "best" else []
         self._losses: list[tuple[float, float]] = []
         least, best_epoch = math.inf, 0
         progress = tqdm(desc=self.label, total=self.epochs, delay=QUIET_SECONDS, disable=None)

@@ -4,6 +4,7 @@ A whole-brain decoder has 166 million input weights. Held in blocks, each block'
 used and dropped while it is in the processor's cache, and the whole gradient never exists.
 """
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
@@ -17,6 +18,13 @@ from lexicortex.tensors import linear
 WEIGHTS_PER_BLOCK = 2**22
 Blocks = list[Tensor]
 """A matrix, cut into the same blocks of columns as the weights that it meets."""
+
+
+def zeros(shapes: Sequence[Sequence[int]], device: torch.device) -> list[Tensor]:
+    """Tensors in one allocation. Many middling ones would fragment the heap by over a gigabyte."""
+    sizes = [math.prod(shape) for shape in shapes]
+    parts = torch.zeros(sum(sizes), device=device).split(sizes)
+    return [part.view(shape) for part, shape in zip(parts, shapes, strict=True)]
 
 
 class BlockedWeights:
@@ -38,10 +46,10 @@ class BlockedWeights:
         self.n_columns, self.device = n_columns, device
         self.columns = column_blocks(n_columns, WEIGHTS_PER_BLOCK // len(bounds))
         scale = torch.as_tensor(2 * bounds[:, None], dtype=torch.float32)
-        self.blocks: Blocks = []
-        for block in self.columns:
-            uniform = rng.random((len(bounds), block.stop - block.start), dtype=np.float32)
-            self.blocks.append(torch.from_numpy(uniform).sub_(0.5).mul_(scale).to(device))
+        self.blocks = zeros([(len(bounds), own.stop - own.start) for own in self.columns], device)
+        for block in self.blocks:
+            uniform = rng.random(tuple(block.shape), dtype=np.float32)
+            block.copy_(torch.from_numpy(uniform).sub_(0.5).mul_(scale))
         self._terms: list[Callable[[int], Tensor]] = []
         self._gram: Tensor | None = None
 
@@ -91,9 +99,9 @@ class AdamW:
     def __init__(self, weights: Sequence[Tensor], weight_decay: float) -> None:
         self._settings = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": weight_decay}
         self._settings |= {"fused": True, "amsgrad": False, "maximize": False}
-        self._states = [
-            (w, torch.zeros_like(w), torch.zeros_like(w), w.new_zeros(())) for w in weights
-        ]
+        means, squares = (zeros([w.shape for w in weights], weights[0].device) for _ in range(2))
+        counts = [w.new_zeros(()) for w in weights]
+        self._states = list(zip(weights, means, squares, counts, strict=True))
 
     def step(self, gradients: Iterable[Tensor], rate: float) -> None:
         with torch.no_grad():

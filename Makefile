@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
-BENCHMARKS ?= ridge_wide features bilstm memory ridge_tall
+BENCHMARKS ?= ridge_wide features bilstm transcription memory ridge_tall
 
 .PHONY: demo test lint bench
 

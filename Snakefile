@@ -1,4 +1,4 @@
-"""lexicortex: from words, language models and fMRI to tables, flatmaps and a report."""
+"""lexicortex: from audio, language models and fMRI to tables, flatmaps and a report."""
 
 from snakemake.utils import min_version
 
@@ -16,6 +16,7 @@ if not workflow.config_settings.configfiles:
 include: "workflow/rules/common.smk"
 include: "workflow/rules/anatomy.smk"
 include: "workflow/rules/datasets.smk"
+include: "workflow/rules/transcripts.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/fits.smk"
 include: "workflow/rules/reporting.smk"

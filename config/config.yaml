@@ -1,4 +1,4 @@
-# The demo: real language models, a story written for it, and simulated subjects.
+# The demo: real language models, a synthesised recording of its own story, and simulated subjects.
 # config/README.md describes every key.
 name: demo
 
@@ -6,6 +6,9 @@ dataset:
   source: simulated
   subjects: [SIM01, SIM02]
   stories: [the_night_ferry]
+
+# Features come from Whisper's words, errors and all. The subjects respond to the true ones.
+transcription: {model: openai/whisper-tiny, use: whisper}
 
 models:
   - distilbert/distilgpt2

@@ -7,6 +7,10 @@ dataset:
   subjects: [UTS01, UTS02, UTS03]
   stories: [wheretheressmoke]
 
+# The paper corrects Whisper's transcript. The dataset's own word times stand for that correction,
+# and the report compares the two. For Whisper's words uncorrected, set use: whisper.
+transcription: {model: openai/whisper-large-v3, language: en, use: corrected}
+
 models:
   - albert/albert-base-v2
   - albert/albert-large-v2

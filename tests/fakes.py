@@ -4,10 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
+from lexicortex.datasets.scan_files import Scan
 from lexicortex.datasets.simulation import pace_words
-from lexicortex.evaluation.responses import Responses, prepare_responses
+from lexicortex.evaluation.preparation import prepare_responses
+from lexicortex.evaluation.responses import Responses
 
 ROOT = Path(__file__).parents[1]
+RECORDING = ROOT / "resources/demo/the_night_ferry.ogg"
 TINY_SIZES = {
     "hidden_size": 24,
     "num_hidden_layers": 2,
@@ -45,7 +48,9 @@ def prepared(folder, stories):
     folder.mkdir(parents=True, exist_ok=True)
     for story, array in stories.items():
         np.save(folder / f"{story}.npy", array)
-    prepare_responses(folder / "subject.h5", {s: str(folder / f"{s}.npy") for s in stories})
+    prepare_responses(
+        folder / "subject.h5", {s: Scan([[str(folder / f"{s}.npy")]]) for s in stories}
+    )
     return Responses(folder / "subject.h5")
 
 

@@ -9,11 +9,11 @@ from fake_brain import AFFINE, MASK, PATCH, SHAPE, X, Y, save_subject, save_volu
 from fakes import ROOT
 from lexicortex.anatomy.filestore import private_subject
 from lexicortex.anatomy.flatmap import HEIGHT
-from lexicortex.anatomy.grid import read_mask
 from lexicortex.anatomy.preparation import prepare_anatomy
 from lexicortex.anatomy.slices import slice_canvas
 from lexicortex.anatomy.stored import Anatomy
 from lexicortex.datasets.anatomy_files import TRANSFORM
+from lexicortex.datasets.grid import read_mask
 from lexicortex.datasets.sources import Sources
 from lexicortex.errors import InputError
 from lexicortex.settings import parse_study

@@ -15,10 +15,15 @@ from lexicortex.stimulus import Timing
 def test_a_pickle_opens_only_with_its_checksum(tmp_path):
     path = tmp_path / "story.pkl"
     pd.DataFrame(np.eye(3)).to_pickle(path)
-    with open_recording(path, f"sha256:{hashlib.sha256(path.read_bytes()).hexdigest()}") as opened:
+    with open_recording(
+        path, checksum=f"sha256:{hashlib.sha256(path.read_bytes()).hexdigest()}"
+    ) as opened:
         np.testing.assert_array_equal(opened.read(slice(None)), [np.eye(3)])
     for checksum in (None, "sha256:00"):
-        with pytest.raises(InputError, match="can run code"), open_recording(path, checksum):
+        with (
+            pytest.raises(InputError, match="can run code"),
+            open_recording(path, checksum=checksum),
+        ):
             pass
 
 

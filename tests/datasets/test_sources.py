@@ -33,7 +33,7 @@ def test_plans_the_published_surfaces(subject, suffix):
 
 def test_finds_a_component_file_in_either_folder():
     sources = locate({"source": "lebel-pcs", "stories": ["fromboyhoodtofatherhood", "buck"]})
-    assert [path.split("/")[-2] for path in sources.responses["UTS01"].values()] == [
+    assert [scan.name.split("/")[-2] for scan in sources.scans["UTS01"].values()] == [
         "test",
         "train",
     ]
@@ -69,4 +69,4 @@ def test_reads_a_local_copy_and_names_unfetched_files(tmp_path, folder):
         path.unlink()
         path.write_text("content")
     sources = locate({"root": str(tmp_path)})
-    assert (sources.responses["UTS01"]["wheretheressmoke"], sources.downloads) == (str(scan), {})
+    assert (sources.scans["UTS01"]["wheretheressmoke"].name, sources.downloads) == (str(scan), {})

@@ -3,8 +3,6 @@ import pytest
 
 from lexicortex.errors import InputError
 from lexicortex.evaluation.checks import check_data
-from lexicortex.evaluation.protocols import Design
-from lexicortex.stimulus import Timing
 
 
 @pytest.fixture
@@ -16,8 +14,13 @@ def check(tmp_path, words):
         for file, shape in zip(files.values(), shapes, strict=True):
             np.save(file, np.zeros(shape, "f4"))
         stories = dict.fromkeys(files, str(tmp_path / "words.csv"))
-        designs = [(protocol, Design("s0", validation=validation))]
-        return check_data(stories, {"A": files}, {}, Timing(tr, 10), designs)
+        designs = [(protocol, {"test_story": "s0", "validation": validation})]
+        return check_data(
+            scans={"A": {story: {"runs": [[file]], "tr": tr} for story, file in files.items()}},
+            plans={"A": {"stories": list(files), "designs": designs}},
+            timing={story: {"tr": tr, "start": 10} for story in files},
+            words=stories,
+        )
 
     return run
 
@@ -33,7 +36,7 @@ def test_counts_the_words_around_the_scan(check, words):
 @pytest.mark.parametrize(
     ("shapes", "settings", "message"),
     [
-        ([(2000, 95)], {}, "before the scan does.*TRs before voxels"),
+        ([(2000, 95)], {}, "looks transposed. Save it with TRs before voxels"),
         ([(95, 7)], {"tr": 1}, "after the scan. Check dataset.tr"),
         ([(95, 7), (95, 8)], {}, "differ in voxels"),
         ([(95, 7)], {"protocol": "repeat_split"}, "release 2.1.0"),

@@ -23,7 +23,7 @@ def scan(folder, words, tr, strength, seed=0):
 @pytest.mark.parametrize(("start", "advice"), [(10, None), (0, "too low"), (20, "too high")])
 def test_a_wrong_start_is_caught_with_its_direction(tmp_path, words, tr, start, advice):
     peak = find_peak(
-        lag_scores(scan(tmp_path, words, tr, 0.5), {"story": words}, Timing(tr, start))
+        lag_scores(scan(tmp_path, words, tr, 0.5), {"story": words}, {"story": Timing(tr, start)})
     )
     assert peak.lag == pytest.approx(5 + start - 10, abs=1)
     assert peak.verdict == ("out of time" if advice else "in time")
@@ -32,6 +32,8 @@ def test_a_wrong_start_is_caught_with_its_direction(tmp_path, words, tr, start, 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_noise_scores_zero_and_has_no_clear_peak(tmp_path, words, seed):
-    scores = lag_scores(scan(tmp_path, words, 2, 0, seed), {"story": words}, Timing(2, 10))
+    scores = lag_scores(
+        scan(tmp_path, words, 2, 0, seed), {"story": words}, {"story": Timing(2, 10)}
+    )
     assert abs(scores.score.mean()) < 0.02
     assert find_peak(scores).verdict == "unclear"

@@ -59,7 +59,7 @@ def scores(mirror, features):
 
 
 def components(mirror, file):
-    with open_recording(mirror / file.source / file.path, file.checksum) as recording:
+    with open_recording(mirror / file.source / file.path, checksum=file.checksum) as recording:
         return recording.read(slice(None))[0, :N_TRS]
 
 

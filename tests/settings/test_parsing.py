@@ -42,7 +42,10 @@ def study(dataset=None, **changes):
         ({"dataset": {"subjects": ["A", "a"]}}, "listed twice"),
         ({"dataset": {"subjects": []}}, "dataset.subjects"),
         ({"dataset": {"test_story": "onee"}}, "Did you mean 'one'"),
-        ({"dataset": {"source": "local"}}, "needs dataset.words, dataset.responses, dataset.tr"),
+        (
+            {"dataset": {"source": "local"}},
+            "needs dataset.words or .*; dataset.responses or .*; dataset.tr",
+        ),
         ({"dataset": LOCAL | {"responses": "r.npy"}}, "needs {subject}"),
         ({"dataset": LOCAL | {"words": "{Story}.tsv"}}, "Did you mean 'story'"),
         ({"dataset": {"responses": "{subject}.npy"}}, "dataset.responses has no effect"),
@@ -67,6 +70,11 @@ def test_the_default_protocol_is_held_out():
     assert study().protocols == ["heldout_time"]
     several = study({"stories": ["one", "two"]})
     assert (several.protocols, several.dataset.test_story) == (["heldout_story"], "two")
+
+
+@pytest.mark.parametrize(("tr", "delays"), [(2, [1, 2, 3, 4]), (3, [1, 2, 3]), (1, [*range(2, 9)])])
+def test_the_default_delays_span_the_response_at_any_tr(tr, delays):
+    assert study({"tr": tr}).ridge.delays == delays
 
 
 def test_the_gap_covers_the_delays_and_the_margin():

@@ -1,3 +1,5 @@
+import json
+
 import pandas as pd
 import parselmouth
 import pytest
@@ -5,6 +7,7 @@ from parselmouth.praat import call
 
 from lexicortex.errors import InputError
 from lexicortex.stimulus import Timing, read_words
+from lexicortex.stimulus.drafts import write_drafts
 from lexicortex.stimulus.textgrid import write_textgrid
 
 EXPECTED = [("One", 0.5, 1.0), ("two", 1.25, 2.0)]
@@ -22,6 +25,7 @@ def read(tmp_path, text, name="words.tsv"):
         "\ufeffWord,Onset,Offset\r\nOne,0.5,1\r\n,,\r\n\r\ntwo ,1.25,2",
         "The word, onset and offset of each\n\nWORD;ONSET (s);OFFSET (s)\nOne;0,5;1\ntwo;1,25;2\n",
         'end, start, speaker, text\n2, 1.25, a, "two"\n1, 0.5, b, "One"\n',
+        "word,onset,offset\nOne,0.5,1\ntwo,1.25,2\nTotal,1.75,3\n",
         "word   onset offset\nOne    0.5   1\ntwo    1.25  2\n",
         "word\tonset\toffset\nsp\t0\t0.5\nOne\t0.5\t1\n{LS)\t1\t1.1\n(BR}\t1.1\t1.2\n"
         "\t1.2\t1.25\ntwo\t1.25\t2\n{CG} \t2\t3\n",
@@ -84,3 +88,31 @@ def test_the_real_story(real_textgrid, mirror):
     assert sum(map(len, bins[:291])) == 1809
     table = read_words(mirror / "words/wheretheressmoke.tsv", lowercase=True)
     pd.testing.assert_frame_equal(table, words, atol=1e-4)
+
+
+def test_bids_events_give_a_duration_and_hold_other_events(tmp_path):
+    rows = ["onset\tduration\ttrial_type\tword", "0\tn/a\tcue\tn/a", "0.5\t0.5\tword\tOne"]
+    assert read(tmp_path, "\n".join([*rows, "1.25\t0.75\tword\ttwo"])) == EXPECTED
+
+
+def test_whisperx_numerals_get_the_time_between_their_neighbours(tmp_path):
+    timed = [{"word": " In", "start": 1, "end": 2}, {"word": "19"}, {"word": "90"}]
+    timed += [{"word": "we", "start": 4, "end": 5, "score": 1}, {"word": "2"}]
+    text = json.dumps({"segments": [{"start": 1, "end": 6, "text": "", "words": timed}]})
+    expected = [("In", 1, 2), ("19", 2, 3), ("90", 3, 4), ("we", 4, 5), ("2", 5, 6)]
+    assert read(tmp_path, text, "w.json") == expected
+    with pytest.raises(InputError, match="--word_timestamps True"):
+        read(tmp_path, '{"segments": [{"start": 0, "end": 1, "text": "Hi"}]}', "w.json")
+    with pytest.raises(InputError, match="not the JSON of Whisper"):
+        read(tmp_path, "[1]", "w.json")
+
+
+def test_a_draft_is_safe_in_a_spreadsheet_and_reads_back(tmp_path):
+    words = pd.DataFrame(
+        {"word": ["=1+1", "-ish", '"So,'], "onset": [0.0, 1, 2], "offset": [1.0, 2, 3]}
+    )
+    paths = [tmp_path / name for name in ("a.tsv", "a.TextGrid", "record")]
+    write_drafts(words.assign(flags=["gap", "", "doubtful gap"]), *paths)
+    assert "\n'=1+1\t" in paths[0].read_text()
+    for path in paths[:2]:
+        pd.testing.assert_frame_equal(read_words(path), words)

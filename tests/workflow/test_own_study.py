@@ -69,6 +69,27 @@ def test_a_new_model_runs_only_its_own_jobs_and_the_summaries(study, tiny_model)
     }
 
 
+def test_subjects_may_differ_in_stories_and_repeats_and_bring_their_own_features(study):
+    folder, config = study
+    for story in config["dataset"]["stories"]:
+        scan = np.load(folder / f"{SUBJECT}-{story}.npy")
+        np.save(folder / f"{story}.npy", np.roll(scan[:, :5], -2, axis=0))
+        noise = np.random.default_rng(0).standard_normal((2, *scan.shape))
+        np.save(folder / f"B-{story}.npy", scan + noise)
+    dataset = {"subjects": [SUBJECT, "B"], "by_subject": {"B": {"stories": ["NA", "01"]}}}
+    changes = {"name": "mixed", "models": [], "controls": [], "directions": "encoding"}
+    changes |= {"features": {"copy": "{story}.npy"}, "dataset": config["dataset"] | dataset}
+    snakemake(folder, config | changes)
+    scores = read_scores(folder / "results/mixed/scores.tsv").query("metric == 'r'")
+    assert scores[["subject", "voxels"]].values.tolist() == [
+        [SUBJECT, "all"],
+        ["B", "all"],
+        ["B", "high_ev"],
+    ]
+    assert (set(scores.representation), scores.value.min() > 0.3) == ({"own"}, True)
+    assert "third.part or 01" in (folder / "results/mixed/report.html").read_text(encoding="utf-8")
+
+
 def test_a_wrong_config_stops_before_any_job(tmp_path, study):
     output = snakemake(tmp_path, study[1] | {"protocol": "heldout_time"}, check=False)
     assert "Did you mean 'protocols'?" in output

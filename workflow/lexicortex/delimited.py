@@ -5,30 +5,56 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+import pandas as pd
+
 from lexicortex.errors import InputError
+from lexicortex.tsv import restore_text
 
 SEPARATORS = ("\t", ",", ";", "|", " ")
 Headings = Mapping[str, tuple[str, ...]]
 """For each column, the headings that it may have, in lower case and the likeliest first."""
 
 
-def read_columns(path: Path, wanted: Headings) -> Iterator[tuple[int, list[str]]]:
-    """Yield the number of each line below the header, and its cells in the wanted columns."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").split("\n")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as CSV or TSV in UTF-8.") from error
+def read_columns(path: Path, wanted: Headings) -> tuple[list[str], list[tuple[int, list[str]]]]:
+    """The heading found for each wanted column, and each line's number and cells in them."""
+    lines = read_text(path).split("\n")
     first, separator, header = _find_header(lines, wanted, path)
     columns = [_column(header, names, path) for names in wanted.values()]
+    rows = _rows(lines, first, separator, len(header), path)
+    return [header[c] for c in columns], [(n, [cells[c] for c in columns]) for n, cells in rows]
 
+
+def read_all_columns(path: Path) -> pd.DataFrame:
+    """A table of text, under its first full row as the header, in lower case."""
+    lines = read_text(path).split("\n")
+    last = next((line for line in reversed(lines) if line.strip()), "")
+    # Under semicolons, commas are decimal marks.
+    separator = next((mark for mark in "\t;|, " if mark in last.strip()), "\t")
+    widths = [sum(map(bool, _split(line, separator))) for line in lines[:100]]
+    first = widths.index(max(widths))
+    header = [cell.lower() for cell in _split(lines[first], separator)]
+    rows = [cells for _, cells in _rows(lines, first, separator, len(header), path) if any(cells)]
+    return pd.DataFrame(rows, columns=header).drop(columns="", errors="ignore")
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it again, in UTF-8.") from error
+
+
+def _rows(
+    lines: list[str], first: int, separator: str, width: int, path: Path
+) -> Iterator[tuple[int, list[str]]]:
     for number, line in enumerate(lines[first + 1 :], start=first + 2):
         cells = _split(line, separator)
-        if any(cells[len(header) :]):
+        if any(cells[width:]):
             raise InputError(
-                f"{path}, line {number}: found {len(cells)} cells under {len(header)} headings. "
+                f"{path}, line {number}: found {len(cells)} cells under {width} headings. "
                 f"Put quotes around any cell that holds {separator!r}."
             )
-        yield number, [cells[column] if column < len(cells) else "" for column in columns]
+        yield number, [restore_text(cell) for cell in (cells + [""] * width)[:width]]
 
 
 def _split(line: str, separator: str) -> list[str]:

@@ -21,11 +21,12 @@ def write_tsv(table: pd.DataFrame, path: str | Path) -> None:
     table.to_csv(path, sep="\t", index=False, float_format="%.7g", lineterminator="\n")
 
 
+def restore_text(cell: str) -> str:
+    """Take off the ``'`` that `write_tsv` put on."""
+    return cell.removeprefix("'") if FORMULA.match(cell) else cell
+
+
 def read_tsv(path: str | Path, text: Collection[str]) -> pd.DataFrame:
     """Read what `write_tsv` wrote. The ``text`` columns keep names such as ``01`` and ``NA``."""
-
-    def restore(cell: str) -> str:
-        return cell.removeprefix("'") if FORMULA.match(cell) else cell
-
-    converters = dict.fromkeys(text, restore)
+    converters = dict.fromkeys(text, restore_text)
     return pd.read_csv(path, sep="\t", converters=converters, keep_default_na=False, na_values="")

@@ -1,8 +1,14 @@
 """Find where each subject's voxels lie. No other rule needs pycortex."""
 
-from dataclasses import asdict
+from lexicortex.datasets.anatomy_files import (
+    MATRICES,
+    REFERENCE,
+    SIMULATED_CORTEX,
+    THICK_MASK,
+    simulated_anatomy,
+)
 
-from lexicortex.datasets.anatomy_files import MATRICES, REFERENCE, THICK_MASK, simulated_anatomy
+S1_FOLDER = f"{SOURCES.simulated}/{SIMULATED_CORTEX}"
 
 # Simulated subjects all lie on one cortex, which is then flattened once.
 OWNERS = {subject: "S1" if DATASET.source == "simulated" else subject for subject in SOURCES.anatomy}
@@ -12,15 +18,15 @@ ANATOMY = {subject: f"{RESULTS}/anatomy/{owner}.h5" for subject, owner in OWNERS
 
 rule simulate_anatomy:
     output:
-        [f"{SOURCES.simulated_cortex}/{place}" for place in (MATRICES, REFERENCE)],
-        mask=f"{SOURCES.simulated_cortex}/{THICK_MASK}",
+        [f"{S1_FOLDER}/{place}" for place in (MATRICES, REFERENCE)],
+        mask=f"{S1_FOLDER}/{THICK_MASK}",
     log:
         f"{RESULTS}/logs/simulate_anatomy.log",
     priority: 2
     conda:
         ENVIRONMENT
     params:
-        files=lambda wildcards: asdict(simulated_anatomy(SOURCES.simulated_cortex)),
+        files=lambda wildcards: asdict(simulated_anatomy(S1_FOLDER)),
         voxels=DATASET.simulation.voxels,
         code=code("simulate_anatomy"),
     script:

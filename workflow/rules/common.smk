@@ -1,6 +1,7 @@
 """The study, and the functions that the rules share."""
 
 import re
+from dataclasses import asdict
 from itertools import product
 
 from lexicortex.datasets.sources import Sources
@@ -8,11 +9,14 @@ from lexicortex.errors import InputError, suggest
 from lexicortex.features.checkpoints import local_folder, model_files
 from lexicortex.jobs import code_digest
 from lexicortex.settings import parse_study
+from lexicortex.settings.parsing import read_config
 
 ROOT = Path(workflow.basedir)
 ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")
 
 try:
+    for config_file in workflow.config_settings.configfiles:
+        read_config(Path(config_file))
     STUDY = parse_study(config)
     SOURCES = Sources(STUDY, ROOT / "resources")
 except InputError as error:
@@ -21,7 +25,8 @@ except InputError as error:
 DATASET = STUDY.dataset
 RESULTS = f"results/{STUDY.name}"
 MODELS = {model.name: model for model in STUDY.models}
-TIMING = {"tr": DATASET.tr, "start": DATASET.start}
+# Simulated scans can follow Whisper's words, so no check before Whisper waits for them.
+GIVEN_FILES = [path for path in SOURCES.paths if not path.startswith(f"{SOURCES.simulated}/")]
 FEATURES = f"{RESULTS}/features/{{model}}/{{representation}}.h5"
 FIT = "{subject}/{model}/{representation}/{direction}-{protocol}-{voxels}"
 FIT_FILES = {
@@ -48,7 +53,7 @@ def one_of(names):
 wildcard_constraints:
     subject=one_of(DATASET.subjects),
     story=one_of(DATASET.stories),
-    model=one_of([*MODELS, *STUDY.controls]),
+    model=one_of([*MODELS, *STUDY.features, *STUDY.controls]),
     representation=r"\w+",
     direction=r"\w+",
     protocol=r"\w+",
@@ -61,50 +66,51 @@ def code(script):
     return code_digest(ROOT / "workflow" / "scripts" / f"{script}.py")
 
 
-def own_checksums(wildcards):
-    files = SOURCES.responses[wildcards.subject].values()
-    return {file: SOURCES.checksums[file] for file in files if file in SOURCES.checksums}
-
-
 def local_model_files(wildcards):
     folder = local_folder(MODELS[wildcards.model].id, STUDY.mirror)
     return model_files(folder) if folder else []
 
 
-def design(protocol, mapping):
-    """The settings that one protocol's splits depend on."""
-    settings = {"test_story": DATASET.test_story}
-    if protocol != "repeat_split":
-        settings["gap"] = STUDY.gap
-    if mapping == "bilstm":
-        settings["validation"] = STUDY.bilstm.validation
-    elif protocol != "repeat_split":
-        settings["folds"] = STUDY.heldout.folds
-    if protocol == "heldout_time":
-        settings["blocks"] = STUDY.heldout.blocks
-    return settings
+def stimulus(wildcards):
+    """The words and the timing of the stories that a subject heard."""
+    stories = DATASET.stories_of(wildcards.subject)
+    return {
+        "words": {story: SOURCES.stories[story].used for story in stories},
+        "timing": {story: SOURCES.timing[story] for story in stories},
+    }
 
 
 def feature_recipe(wildcards):
     if wildcards.model == "random":
         return {"seed": STUDY.seed}
     if wildcards.model == "word_rate":
-        return {"words": SOURCES.words, "timing": TIMING}
+        return stimulus(wildcards)
+    if wildcards.model in STUDY.features:
+        stories = DATASET.stories_of(wildcards.subject)
+        return {
+            "arrays": {story: SOURCES.arrays[wildcards.model][story] for story in stories},
+            "skip": {story: DATASET.trim_of(story)[0] for story in stories},
+        }
     return {"file": FEATURES.format_map(wildcards)}
 
 
 def feature_files(wildcards):
     recipe = feature_recipe(wildcards)
-    return recipe.get("file") or list(recipe.get("words", {}).values())
+    return recipe.get("file") or list(recipe.get("words", recipe.get("arrays", {})).values())
 
 
 def fit_settings(wildcards, mapping):
     """What a fit depends on, whatever its mapping."""
     return {
         "features": feature_recipe(wildcards),
-        "design": design(wildcards.protocol, mapping),
+        "design": STUDY.design(wildcards.subject, wildcards.protocol, mapping),
         "ev_threshold": STUDY.ev_threshold if wildcards.voxels == "high_ev" else None,
     }
+
+
+def simulated_repeats(wildcards):
+    tested = wildcards.story == DATASET.test_story_of(wildcards.subject)
+    return DATASET.simulation.repeats if tested else 1
 
 
 def ridge_alphas(wildcards):

@@ -1,8 +1,8 @@
 """Fetch or simulate the data, check it, and reduce each subject's responses."""
 
-from dataclasses import asdict
-
-from lexicortex.datasets.sources import DOWNLOADS, TEXTGRID, VOXELS
+from lexicortex.datasets.finder import DOWNLOADS
+from lexicortex.datasets.scan_files import VOXELS
+from lexicortex.datasets.word_files import TEXTGRID
 
 
 rule download:
@@ -24,7 +24,7 @@ rule download:
 
 rule simulate_words:
     input:
-        lambda wildcards: SOURCES.texts[wildcards.story],
+        lambda wildcards: SOURCES.stories[wildcards.story].text,
     output:
         f"{SOURCES.simulated}/{TEXTGRID}",
     log:
@@ -40,7 +40,7 @@ rule simulate_words:
 
 rule simulate_responses:
     input:
-        words=lambda wildcards: SOURCES.words[wildcards.story],
+        words=lambda w: SOURCES.stories[w.story].reference or SOURCES.stories[w.story].used,
         mask=rules.simulate_anatomy.output.mask,
     output:
         f"{SOURCES.simulated}/{VOXELS}",
@@ -50,8 +50,8 @@ rule simulate_responses:
     conda:
         ENVIRONMENT
     params:
-        timing=TIMING,
-        repeats=lambda w: DATASET.simulation.repeats if w.story == DATASET.test_story else 1,
+        timing=lambda wildcards: SOURCES.timing[wildcards.story],
+        repeats=simulated_repeats,
         seed=DATASET.simulation.seed,
         code=code("simulate_responses"),
     script:
@@ -60,8 +60,8 @@ rule simulate_responses:
 
 rule check_data:
     input:
+        SOURCES.paths,
         SOURCES.words.values(),
-        [file for files in SOURCES.responses.values() for file in files.values()],
         ANATOMY.values(),
     output:
         f"{RESULTS}/data.tsv",
@@ -71,12 +71,7 @@ rule check_data:
     conda:
         ENVIRONMENT
     params:
-        words=SOURCES.words,
-        responses=SOURCES.responses,
-        checksums=SOURCES.checksums,
-        anatomy={s: (SOURCES.anatomy[s].mask, path) for s, path in ANATOMY.items()},
-        timing=TIMING,
-        designs=[(p, design(p, m)) for p, m in product(STUDY.protocols, STUDY.mappings)],
+        files=SOURCES.checks([*SOURCES.paths, *SOURCES.words.values()]),
         code=code("check_data"),
     script:
         "../scripts/check_data.py"
@@ -84,7 +79,7 @@ rule check_data:
 
 rule prepare_responses:
     input:
-        lambda wildcards: SOURCES.responses[wildcards.subject].values(),
+        lambda w: [path for scan in SOURCES.scans[w.subject].values() for path in scan.paths],
         # Wait for the check, but do not run again just because it did.
         ancient(rules.check_data.output),
     output:
@@ -94,8 +89,7 @@ rule prepare_responses:
     conda:
         ENVIRONMENT
     params:
-        files=lambda wildcards: SOURCES.responses[wildcards.subject],
-        checksums=own_checksums,
+        scans=lambda w: {story: asdict(scan) for story, scan in SOURCES.scans[w.subject].items()},
         code=code("prepare_responses"),
     script:
         "../scripts/prepare_responses.py"

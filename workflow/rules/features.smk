@@ -15,6 +15,7 @@ rule fetch_model:
     params:
         id=lambda wildcards: MODELS[wildcards.model].id,
         revision=lambda wildcards: MODELS[wildcards.model].revision,
+        table_only=lambda wildcards: wildcards.representation == "ie",
     script:
         "../scripts/fetch_model.py"
 
@@ -32,7 +33,7 @@ rule extract_features:
     threads: lambda wildcards: 8 if wildcards.representation == "hs" else 1
     params:
         words=SOURCES.words,
-        timing=TIMING,
+        timing=SOURCES.timing,
         lowercase=STUDY.lowercase,
         dtype=lambda w: MODELS[w.model].dtype if w.representation == "hs" else "float32",
         code=code("extract_features"),

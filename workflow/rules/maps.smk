@@ -64,8 +64,7 @@ rule ev_map:
         ENVIRONMENT
     params:
         anatomy=ANATOMY,
-        responses=RESPONSES,
-        story=DATASET.test_story,
+        responses=OPENED,
         code=code("ev_map"),
     script:
         "../scripts/ev_map.py"
@@ -84,7 +83,7 @@ rule volumes:
         ENVIRONMENT
     params:
         cells=encoding_fits,
-        story=DATASET.test_story,
+        responses=lambda wildcards: OPENED[wildcards.subject],
         code=code("volumes"),
     script:
         "../scripts/volumes.py"

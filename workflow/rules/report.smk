@@ -6,7 +6,7 @@ HELD_OUT = [protocol for protocol in STUDY.protocols if protocol != "repeat_spli
 
 rule lag_scores:
     input:
-        SOURCES.words.values(),
+        lambda wildcards: stimulus(wildcards)["words"].values(),
         responses=rules.prepare_responses.output[0],
     output:
         f"{RESULTS}/lags/{{subject}}.tsv",
@@ -16,8 +16,7 @@ rule lag_scores:
     conda:
         ENVIRONMENT
     params:
-        words=SOURCES.words,
-        timing=TIMING,
+        stimulus=stimulus,
         code=code("lag_scores"),
     script:
         "../scripts/lag_scores.py"
@@ -90,6 +89,9 @@ rule report_page:
             *rules.score_tables.output,
             *rules.reliability_figures.output,
             *rules.summary_figures.output,
+            *rules.transcripts.input,
+            *(rules.transcript_table.output if HEARD_STORIES else []),
+            *(rules.fetch_whisper.output if HEARD_STORIES else []),
             *(rules.ev_map.output if ANATOMY else []),
             *(rules.published_table.output if "repeat_split" in STUDY.protocols else []),
             *expand(rules.score_maps.output, figure=MAPS),

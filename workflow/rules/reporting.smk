@@ -1,6 +1,8 @@
 """Tables, figures, and the record of the config."""
 
 RESPONSES = {subject: f"{RESULTS}/responses/{subject}.h5" for subject in DATASET.subjects}
+# What opens each subject's responses: the file, and the test story.
+OPENED = {subject: (path, DATASET.test_story_of(subject)) for subject, path in RESPONSES.items()}
 WITH_CURVES = DATASET.subjects if "bilstm" in STUDY.mappings else []
 ONE_FILE_A_MODEL = {
     model: FEATURES.format(model=model, representation=STUDY.representations[0]) for model in MODELS
@@ -33,12 +35,12 @@ rule study_tables:
     conda:
         ENVIRONMENT
     params:
-        responses=RESPONSES,
+        responses=OPENED,
         features=ONE_FILE_A_MODEL,
         story=DATASET.test_story,
-        timing=TIMING,
+        timing=SOURCES.timing[DATASET.test_story],
         lowercase=STUDY.lowercase,
-        simulated_words=DATASET.test_story in SOURCES.texts,
+        simulated_words=DATASET.source == "simulated" and not (DATASET.words or DATASET.audio),
         ev_threshold=STUDY.ev_threshold,
         code=code("study_tables"),
     script:
@@ -72,8 +74,7 @@ rule reliability_figures:
     conda:
         ENVIRONMENT
     params:
-        responses=RESPONSES,
-        story=DATASET.test_story,
+        responses=OPENED,
         tr=DATASET.tr,
         ev_threshold=STUDY.ev_threshold,
         code=code("reliability_figures"),

@@ -9,12 +9,15 @@ from lexicortex.jobs import start_job
 from lexicortex.stimulus import Timing, read_words
 
 job = start_job(globals())
-timing, lowercase = Timing(**job.params.timing), job.params.lowercase
+bins = {
+    story: Timing(**job.params.timing[story]).bin(read_words(path, lowercase=job.params.lowercase))
+    for story, path in job.params.words.items()
+}
 extract_features(
     job.output[0],
     Checkpoint(**json.loads(Path(job.input.checkpoint).read_bytes())),
     job.wildcards.representation,
-    {s: timing.bin(read_words(path, lowercase=lowercase)) for s, path in job.params.words.items()},
+    bins,
     cache=Path("resources/features"),
     dtype=job.params.dtype,
 )

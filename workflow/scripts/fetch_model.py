@@ -11,7 +11,7 @@ job = start_job(globals())
 checkpoint = fetch_checkpoint(
     job.params.id,
     job.params.revision,
-    table_only=job.wildcards.representation == "ie",
+    table_only=job.params.table_only,
     mirror=job.config.get("mirror"),
 )
 Path(job.output[0]).write_text(json.dumps(asdict(checkpoint), indent=2) + "\n")

@@ -9,8 +9,9 @@ from lexicortex.stimulus import Timing, read_words
 from lexicortex.tsv import write_tsv
 
 job = start_job(globals())
-words = {story: read_words(path) for story, path in job.params.words.items()}
-scores = lag_scores(Responses(job.input.responses), words, Timing(**job.params.timing))
+words = {story: read_words(path) for story, path in job.params.stimulus["words"].items()}
+timings = {story: Timing(**timing) for story, timing in job.params.stimulus["timing"].items()}
+scores = lag_scores(Responses(job.input.responses), words, timings)
 write_tsv(scores, job.output[0])
 if (peak := find_peak(scores)).verdict == "out of time":
     print(f"\nWarning: {peak.warning(job.wildcards.subject)}\n", file=sys.stderr)

@@ -1,7 +1,8 @@
 """Reduce one subject's responses to averages and reliabilities."""
 
-from lexicortex.evaluation.responses import prepare_responses
+from lexicortex.datasets.scan_files import Scan
+from lexicortex.evaluation.preparation import prepare_responses
 from lexicortex.jobs import start_job
 
 job = start_job(globals())
-prepare_responses(job.output[0], job.params.files, job.params.checksums)
+prepare_responses(job.output[0], {s: Scan(**scan) for s, scan in job.params.scans.items()})

@@ -8,6 +8,6 @@ from lexicortex.reporting.reliability_figures import plot_ev, plot_repeats
 
 job = start_job(globals())
 folder = Path(job.output[0]).parent
-subjects = {subject: Responses(path) for subject, path in job.params.responses.items()}
-plot_repeats(folder / "figure1", subjects, job.params.story, job.params.tr)
-plot_ev(folder / "figure2", subjects, job.params.story, job.params.ev_threshold)
+subjects = {subject: Responses(*opened) for subject, opened in job.params.responses.items()}
+plot_repeats(folder / "figure1", subjects, job.params.tr)
+plot_ev(folder / "figure2", subjects, job.params.ev_threshold)

@@ -1,7 +1,7 @@
 """Simulate one subject's responses to one story."""
 
-from lexicortex.anatomy.grid import read_mask
 from lexicortex.anatomy.simulation import hub_distance
+from lexicortex.datasets.grid import read_mask
 from lexicortex.datasets.simulation import simulate_recording
 from lexicortex.jobs import start_job
 from lexicortex.stimulus import Timing, read_words

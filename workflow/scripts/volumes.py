@@ -8,5 +8,5 @@ from lexicortex.jobs import start_job
 from lexicortex.reporting.volumes import write_volumes
 
 job = start_job(globals())
-grid, responses = Anatomy.read(job.input.anatomy).grid, Responses(job.input.responses)
-write_volumes(Path(job.output[0]), grid, job.params.cells, responses, job.params.story)
+grid, responses = Anatomy.read(job.input.anatomy).grid, Responses(*job.params.responses)
+write_volumes(Path(job.output[0]), grid, job.params.cells, responses)

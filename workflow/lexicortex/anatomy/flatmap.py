@@ -9,9 +9,9 @@ from scipy.sparse import csr_array
 
 from lexicortex.anatomy.canvas import Canvas
 from lexicortex.anatomy.filestore import private_subject
-from lexicortex.anatomy.grid import Grid
 from lexicortex.arrays import BoolArray, FloatArray, IntArray
 from lexicortex.datasets.anatomy_files import TRANSFORM
+from lexicortex.datasets.grid import Grid
 
 HEIGHT = 512
 SULCUS_GREY, GYRUS_GREY = 0.55, 0.72

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lexicortex.anatomy.grid import Grid, read_volume
 from lexicortex.arrays import IntArray
+from lexicortex.datasets.grid import Grid, read_volume
 from lexicortex.delimited import read_columns
 from lexicortex.errors import InputError
 
@@ -42,10 +42,10 @@ def read_regions(path: str, names_file: str | None, grid: Grid) -> dict[str, Int
 
 def _read_names(path: Path) -> dict[int, str]:
     names: dict[int, str] = {}
-    for line, (index, name) in read_columns(path, COLUMNS):
+    for line, (index, name) in read_columns(path, COLUMNS)[1]:
         if not name:
             continue
-        if not index.isdecimal():
+        if not (index := index.removesuffix(".0")).isdecimal():
             raise InputError(
                 f"{path}, line {line}: {name!r} has the index {index!r}. Expected a whole number."
             )

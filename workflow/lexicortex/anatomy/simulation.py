@@ -7,9 +7,9 @@ from pathlib import Path
 import nibabel
 import numpy as np
 
-from lexicortex.anatomy.grid import Grid
 from lexicortex.arrays import FloatArray
 from lexicortex.datasets.anatomy_files import MATRICES, REFERENCE, AnatomyFiles
+from lexicortex.datasets.grid import Grid
 
 HUBS = [(-54, 24, -3), (51, 23, -5), (-50, 52, 15), (-50, -8, 12), (52, -4, 12)]
 """In S1's millimetres: auditory cortex, Broca's area, and the back of each temporal lobe."""

@@ -8,7 +8,7 @@ from nibabel.orientations import apply_orientation, io_orientation
 from scipy.sparse import csr_array
 
 from lexicortex.anatomy.canvas import Canvas
-from lexicortex.anatomy.grid import Grid
+from lexicortex.datasets.grid import Grid
 
 MAX_SLICES = 18
 MASK_GREY = 0.65

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Self
 
 from lexicortex.anatomy.canvas import Canvas
-from lexicortex.anatomy.grid import Grid
 from lexicortex.arrays import IntArray
+from lexicortex.datasets.grid import Grid
 from lexicortex.storage import create_stored, open_stored
 
 

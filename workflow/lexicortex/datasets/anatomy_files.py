@@ -1,14 +1,19 @@
 """Choose the files that say where a subject's voxels lie."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
+from lexicortex.datasets.downloads import find_in
+from lexicortex.datasets.finder import Finder
+from lexicortex.datasets.presence import explain_missing
 from lexicortex.errors import InputError, suggest
 
+PYCORTEX = "derivative/pycortex-db/{subject}"
+SIMULATED_CORTEX = PYCORTEX.format(subject="S1")
 TRANSFORM = "scans"
 """The name that the chosen transform goes by, whatever its folder is called."""
 MATRICES = f"transforms/{TRANSFORM}/matrices.xfm"
@@ -42,21 +47,56 @@ class AnatomyFiles:
         return [path for path in paths if path]
 
 
-def list_subject(folder: Path) -> list[str]:
+def find_anatomy(finder: Finder, subject: str, brain_mask: Path | None) -> AnatomyFiles | None:
+    """``brain_mask`` came with the scans, and serves if the config names no mask or surfaces."""
+    if finder.dataset.source == "simulated":
+        return simulated_anatomy(f"{finder.simulated}/{SIMULATED_CORTEX}")
+    given = finder.dataset.anatomy.of(subject)
+    given["mask"] = given["mask"] or (None if given["pycortex"] else brain_mask)
+    mask, regions, names = (
+        given[key] and finder.existing(f"dataset.anatomy.{key}", given[key])
+        for key in ("mask", "regions", "region_names")
+    )
+    if not ((surfaces := _find_surfaces(finder, subject, given)) or mask):
+        return None
+    order = finder.dataset.anatomy.order or ("nilearn" if mask else "pycortex")
+    return AnatomyFiles(mask or surfaces.pop(THICK_MASK), order, surfaces, not mask, regions, names)
+
+
+def _find_surfaces(finder: Finder, subject: str, given: dict[str, Any]) -> dict[str, str]:
+    """ds003020 publishes surfaces for some subjects, and a local copy need not hold them."""
+    dataset, published = finder.dataset, PYCORTEX.format(subject=subject) + "/"
+    folder, transform = Path(given["pycortex"] or published), given["transform"]
+    if given["pycortex"]:
+        if not folder.is_dir():
+            raise InputError(explain_missing(folder))
+        listing = _list_subject(folder)
+    elif dataset.source == "ds003020":
+        paths = [path for path in finder.manifests["ds003020"] if path.startswith(published)]
+        listing = [path.removeprefix(published) for path in paths]
+        if dataset.root:
+            listing = _list_subject(folder := find_in(Path(dataset.root), published))
+        transform = transform or f"{subject}_auto"
+    if not given["pycortex"] and (dataset.source != "ds003020" or not listing):
+        return {}
+    places = _choose(str(folder), listing, transform, with_mask=not given["mask"])
+    if given["pycortex"]:
+        return {
+            place: finder.existing("dataset.anatomy", folder / p) for place, p in places.items()
+        }
+    return {place: finder.in_ds003020(published + path) for place, path in places.items()}
+
+
+def _list_subject(folder: Path) -> list[str]:
     """The paths within a pycortex subject's folder, with links that DataLad has yet to fetch."""
     paths = (path for pattern in ("*", "*/*", "transforms/*/*") for path in folder.glob(pattern))
     return sorted(path.relative_to(folder).as_posix() for path in paths)
 
 
-def choose_pycortex(
-    folder: str,
-    listing: Collection[str],
-    transform: str | None,
-    locate: Callable[[str], str],
-    *,
-    with_mask: bool,
+def _choose(
+    folder: str, listing: Collection[str], transform: str | None, *, with_mask: bool
 ) -> dict[str, str]:
-    """The files of a pycortex subject that a flatmap needs. ``locate`` gives each one's path."""
+    """The files of a pycortex subject that a flatmap needs, by their place in a private copy."""
     places = {path: path for path in _surfaces(folder, listing)}
     own = f"transforms/{_transform(folder, listing, transform)}"
     for place in (MATRICES, REFERENCE, *[THICK_MASK] * with_mask):
@@ -64,7 +104,7 @@ def choose_pycortex(
         if path not in listing:
             advice = " Set dataset.anatomy.mask and dataset.anatomy.order." * (place == THICK_MASK)
             raise InputError(f"{folder} has no {path}.{advice}")
-    return {place: locate(path) for place, path in places.items()}
+    return places
 
 
 def simulated_anatomy(folder: str) -> AnatomyFiles:
@@ -72,7 +112,7 @@ def simulated_anatomy(folder: str) -> AnatomyFiles:
     shipped = distribution("pycortex").files or []
     overlay = next(file for file in shipped if file.match("db/S1/overlays.svg"))
     s1 = Path(overlay.locate()).resolve().parent
-    files = {path: str(s1 / path) for path in _surfaces(str(s1), list_subject(s1))}
+    files = {path: str(s1 / path) for path in _surfaces(str(s1), _list_subject(s1))}
     files |= {place: f"{folder}/{place}" for place in (MATRICES, REFERENCE)}
     return AnatomyFiles(f"{folder}/{THICK_MASK}", "pycortex", files, mask_of_transform=True)
 

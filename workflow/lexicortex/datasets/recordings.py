@@ -7,12 +7,16 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from xml.parsers.expat import ExpatError
 
 import h5py
 import numpy as np
 import pandas as pd
+from nibabel.filebasedimages import ImageFileError
 
 from lexicortex.arrays import FloatArray
+from lexicortex.datasets.grid import Grid
+from lexicortex.datasets.images import ImageSeries
 from lexicortex.errors import InputError
 
 
@@ -22,6 +26,7 @@ class Recording:
 
     array: Any
     simulated: bool = False
+    tr: float | None = None
 
     @property
     def shape(self) -> tuple[int, int, int]:
@@ -36,8 +41,13 @@ class Recording:
 
 
 @contextmanager
-def open_recording(path: str | Path, checksum: str | None = None) -> Iterator[Recording]:
-    """Open ds003020's HDF5 layout, a NumPy array, or a published pickle with its checksum."""
+def open_recording(
+    path: str | Path, *right: str, checksum: str | None = None, grid: Grid | None = None
+) -> Iterator[Recording]:
+    """Open ds003020's HDF5 layout, a NumPy array, an image, or a pickle with its checksum.
+
+    A GIFTI file may come with its ``right`` hemisphere, and a 4-D volume needs the mask's ``grid``.
+    """
     path = Path(path)
     with ExitStack() as stack:
         try:
@@ -48,11 +58,14 @@ def open_recording(path: str | Path, checksum: str | None = None) -> Iterator[Re
                     recording = Recording(np.load(path, mmap_mode="r"))
                 case ".pkl":
                     recording = _from_pickle(path, checksum)
+                case ".nii" | ".gz" | ".gii":
+                    series = ImageSeries([str(path), *right], grid)
+                    recording = Recording(series, series.simulated, series.tr)
                 case _:
-                    raise InputError(f"{path}: expected responses in a .hf5, .h5 or .npy file.")
+                    raise InputError(f"{path}: expected HDF5, .npy, NIfTI, GIFTI or CIFTI.")
         except InputError:
             raise
-        except (OSError, ValueError, EOFError) as error:
+        except (OSError, ValueError, EOFError, ImageFileError, ExpatError) as error:
             raise InputError(f"{path} cannot be read; it may be incomplete. {error}") from error
         array = recording.array
         if array.ndim not in (2, 3) or not array.size or array.dtype.kind not in "fiu":

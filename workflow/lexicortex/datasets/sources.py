@@ -1,27 +1,23 @@
 """Find every file that a study reads, before any job starts."""
 
 import re
+from collections.abc import Iterable
+from dataclasses import asdict, replace
 from pathlib import Path
+from statistics import median
 from typing import Any
 
-from lexicortex.datasets.anatomy_files import (
-    THICK_MASK,
-    AnatomyFiles,
-    choose_pycortex,
-    list_subject,
-    simulated_anatomy,
-)
-from lexicortex.datasets.downloads import Download, find_in, read_manifest
-from lexicortex.datasets.presence import check_fetched, explain_missing
-from lexicortex.errors import InputError, list_problems, suggest
+from lexicortex.datasets.anatomy_files import AnatomyFiles, find_anatomy
+from lexicortex.datasets.finder import Finder
+from lexicortex.datasets.fmriprep import mask_file
+from lexicortex.datasets.presence import explain_missing
+from lexicortex.datasets.scan_files import Scan, find_scan, sampling_delay
+from lexicortex.datasets.word_files import WordFiles, find_words
+from lexicortex.errors import InputError, list_problems
 from lexicortex.settings import Study
 
-DOWNLOADS = "resources/downloads"
-TEXTGRID = "derivative/TextGrids/{story}.TextGrid"
-VOXELS = "derivative/preprocessed_data/{subject}/{story}.hf5"
-PYCORTEX = "derivative/pycortex-db/{subject}"
-PUBLISHER = {"ds003020": "ds003020", "lebel-pcs": "automated-brain-explanations"}
 HUB_ID = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
+MAX_SAMPLING_SPREAD = 0.25
 
 
 class Sources:
@@ -32,171 +28,132 @@ class Sources:
     study : Study
     resources : Path
         The folder that holds the manifests and the demo's story.
+    strict : bool
+        Whether a problem is an error. If not, it is listed in ``problems``.
 
     Attributes
     ----------
-    words, texts : dict of path by story
-        ``texts`` are the plain texts that the simulator gives times to.
-    responses : dict of dict of path, by subject and story
+    stories : dict of WordFiles by story
+    scans : dict of dict of Scan, by subject and story
+    timing : dict by story of the ``tr``, and the ``start`` of the first row that is kept
     anatomy : dict of AnatomyFiles by subject, for those that have any
+    arrays : dict of dict of path, by the name of a user's own features and by story
     downloads : dict of Download by path
-    checksums : dict of the published checksum of each response file, by path
+    problems, absent : what is wrong, and the paths that are missing or not fetched
     """
 
-    def __init__(self, study: Study, resources: Path) -> None:
-        self._dataset = dataset = study.dataset
-        self._resources = resources
-        self._manifests = {
-            source: read_manifest(resources / "manifests" / f"{source}.tsv")
-            for source in PUBLISHER.values()
-        }
-        self._problems: list[str] = []
-        self.simulated = f"results/{study.name}/simulated"
-        self.simulated_cortex = f"{self.simulated}/{PYCORTEX.format(subject='S1')}"
-        self.downloads: dict[str, Download] = {}
-        self.checksums: dict[str, str] = {}
-        self.texts: dict[str, str] = {}
+    def __init__(self, study: Study, resources: Path, *, strict: bool = True) -> None:
+        self._study, dataset = study, study.dataset
+        self._finder = finder = Finder(study, resources)
+        self.problems, self.downloads = finder.problems, finder.downloads
+        self.simulated, self.absent = finder.simulated, finder.absent
+        self.stories: dict[str, WordFiles] = {}
+        self.scans: dict[str, dict[str, Scan]] = {subject: {} for subject in dataset.subjects}
         self.anatomy: dict[str, AnatomyFiles] = {}
 
-        folders = {"mirror": study.mirror, "dataset.root": dataset.root}
-        for key, folder in folders.items():
-            if folder and not Path(folder).is_dir():
-                self._problems.append(f"{key}: {explain_missing(Path(folder))}")
-        for model in study.models:
-            is_path = not HUB_ID.fullmatch(model.id) or Path(model.id).is_dir()
-            if is_path and not (config := Path(model.id, "config.json")).is_file():
-                self._problems.append(f"models: {explain_missing(config)}")
-        if dataset.source in PUBLISHER:
-            self._check_published_names()
-        if not self._problems:
-            self.words = {story: self._find_words(story) for story in dataset.stories}
-            self.responses = {
-                subject: {story: self._find_responses(subject, story) for story in dataset.stories}
-                for subject in dataset.subjects
-            }
-            for subject in dataset.subjects if dataset.anatomy.enabled else []:
-                try:
-                    self._find_anatomy(subject)
-                except InputError as error:
-                    self._problems.append(f"dataset.anatomy: {error}")
-        if self._problems:
-            raise list_problems("The study's files cannot be found:", self._problems)
+        self._check_folders()
+        for story in dataset.stories:
+            with finder.noting("dataset.stories"):
+                self.stories[story] = find_words(finder, story)
+        for subject in dataset.subjects:
+            self._find_subject(subject)
+        self.timing = {story: self._timing(story) for story in dataset.stories}
+        self.arrays = {
+            name: {s: finder.existing("features", path.format(story=s)) for s in dataset.stories}
+            for name, path in study.features.items()
+        }
+        if strict and self.problems:
+            raise list_problems("The study's files cannot be used:", self.problems)
+
+    @property
+    def words(self) -> dict[str, str]:
+        """The words that each story's features are made from."""
+        return {story: files.used for story, files in self.stories.items()}
 
     @property
     def paths(self) -> list[str]:
-        """Every file of words, responses and anatomy."""
-        responses = [path for files in self.responses.values() for path in files.values()]
-        anatomy = [path for files in self.anatomy.values() for path in files.paths]
-        return list(dict.fromkeys([*self.words.values(), *responses, *anatomy]))
+        """Every file that the study reads, other than what Whisper writes."""
+        paths = [
+            *(
+                p
+                for own in self.stories.values()
+                for p in (own.reference, own.audio, own.transcript)
+            ),
+            *(path for own in self.scans.values() for scan in own.values() for path in scan.paths),
+            *(path for files in self.anatomy.values() for path in files.paths),
+            *(path for own in self.arrays.values() for path in own.values()),
+        ]
+        return [path for path in dict.fromkeys(paths) if path]
 
-    def _published_responses(self) -> dict[tuple[str, str], Download]:
-        """The source's response files by subject and story. Both layouts have the subject third."""
-        files = self._manifests[PUBLISHER[self._dataset.source]]
+    def checks(self, available: Iterable[str]) -> dict[str, Any]:
+        """The arguments of `lexicortex.evaluation.checks.Inspection`, for the available paths."""
+        stories, usable = self.stories.items(), set(available)
+
+        def present(paths: Iterable[tuple[str, str | None]]) -> dict[str, str]:
+            return {key: path for key, path in paths if path and path in usable}
+
         return {
-            (path.split("/")[2], Path(path).stem): download
-            for path, download in files.items()
-            if path.endswith((".hf5", ".pkl"))
+            "words": present(self.words.items()),
+            "references": present((story, own.reference) for story, own in stories),
+            "audio": present((story, own.audio) for story, own in stories),
+            "transcripts": present((story, own.transcript) for story, own in stories),
+            "masks": present((subject, own.mask) for subject, own in self.anatomy.items()),
+            "arrays": {name: present(own.items()) for name, own in self.arrays.items()},
+            "scans": {
+                subject: {s: asdict(scan) for s, scan in own.items() if usable >= set(scan.paths)}
+                for subject, own in self.scans.items()
+            },
+            "timing": self.timing,
+            "plans": {subject: self._study.plan(subject) for subject in self.scans},
         }
 
-    def _check_published_names(self) -> None:
-        dataset = self._dataset
-        self._published = self._published_responses()
-        if dataset.root and dataset.source == "ds003020":
-            return  # a local copy may hold more than the manifest does
-        for subject in dataset.subjects:
-            if not (stories := [story for who, story in self._published if who == subject]):
-                advice = suggest(subject, {who for who, _ in self._published})
-                self._problems.append(
-                    f"dataset.subjects: {dataset.source} has no {subject!r}. {advice}"
-                )
-                continue
-            self._problems += [
-                f"dataset.stories: {dataset.source} has no {story!r} for {subject}. "
-                + suggest(story, stories)
-                for story in dataset.stories
-                if story not in stories
+    def _check_folders(self) -> None:
+        study = self._study
+        for key, folder in {"mirror": study.mirror, "dataset.root": study.dataset.root}.items():
+            if folder and not Path(folder).is_dir():
+                self.problems.append(f"{key}: {explain_missing(Path(folder))}")
+        models = [("models", model.id) for model in study.models]
+        for key, model in [*models, ("transcription.model", study.whisper)]:
+            is_path = model and (not HUB_ID.fullmatch(model) or Path(model).is_dir())
+            if is_path and not (config := Path(str(model), "config.json")).is_file():
+                self.problems.append(f"{key}: {explain_missing(config)}")
+
+    def _find_subject(self, subject: str) -> None:
+        finder, dataset, scans = self._finder, self._study.dataset, self.scans[subject]
+        for story in dataset.stories_of(subject):
+            with finder.noting("dataset"):
+                scans[story] = find_scan(finder, subject, story)
+        volumes = {story: scan for story, scan in scans.items() if scan.is_volume}
+        own_mask = None
+        if volumes and dataset.fmriprep:
+            own_mask = mask_file(Path(min(scan.name for scan in volumes.values())))
+        with finder.noting("dataset.anatomy"):
+            files = (
+                find_anatomy(finder, subject, own_mask)
+                if dataset.anatomy.enabled or volumes
+                else None
+            )
+            if volumes and not files:
+                raise InputError("responses in 4-D volumes need dataset.anatomy.mask.")
+            if files:
+                scans |= {
+                    s: replace(v, mask=files.mask, order=files.order) for s, v in volumes.items()
+                }
+            if files and dataset.anatomy.enabled:
+                self.anatomy[subject] = files
+
+    def _timing(self, story: str) -> dict[str, float]:
+        dataset, delays = self._study.dataset, {}
+        with self._finder.noting("dataset.tr"):
+            runs = [
+                run[0] for own in self.scans.values() if story in own for run in own[story].runs
             ]
-
-    def _find_words(self, story: str) -> str:
-        dataset = self._dataset
-        path = TEXTGRID.format(story=story)
-        if dataset.words:
-            return self._existing("dataset.words", Path(dataset.words.format(story=story)))
-        if dataset.source == "simulated":
-            pattern = dataset.simulation.text
-            text = pattern.format(story=story) if pattern else f"{self._resources}/demo/{story}.txt"
-            self.texts[story] = self._existing("dataset.simulation.text", Path(text))
-            return f"{self.simulated}/{path}"
-        if dataset.source == "ds003020" and dataset.root:
-            return self._existing("dataset.root", find_in(Path(dataset.root), path))
-        return self._download(self._manifests["ds003020"][path])
-
-    def _find_responses(self, subject: str, story: str) -> str:
-        dataset = self._dataset
-        path = VOXELS.format(subject=subject, story=story)
-        if dataset.responses:
-            local = dataset.responses.format(subject=subject, story=story)
-            return self._existing("dataset.responses", Path(local))
-        if dataset.source == "simulated":
-            return f"{self.simulated}/{path}"
-        if dataset.source == "ds003020" and dataset.root:
-            return self._existing("dataset.root", find_in(Path(dataset.root), path))
-        download = self._published[subject, story]
-        if dataset.root:
-            found = self._existing("dataset.root", Path(dataset.root) / download.path)
-        else:
-            found = self._download(download)
-        self.checksums[found] = download.checksum
-        return found
-
-    def _find_anatomy(self, subject: str) -> None:
-        if self._dataset.source == "simulated":
-            self.anatomy[subject] = simulated_anatomy(self.simulated_cortex)
-            return
-        given = self._dataset.anatomy.of(subject)
-        mask, regions, names = (
-            given[key] and self._existing(f"dataset.anatomy.{key}", Path(given[key]))
-            for key in ("mask", "regions", "region_names")
-        )
-        surfaces = self._find_surfaces(subject, given)
-        if mask or surfaces:
-            chosen = mask or surfaces.pop(THICK_MASK)
-            order = self._dataset.anatomy.order or "pycortex"
-            self.anatomy[subject] = AnatomyFiles(chosen, order, surfaces, not mask, regions, names)
-
-    def _find_surfaces(self, subject: str, given: dict[str, Any]) -> dict[str, str]:
-        """ds003020 publishes surfaces for some subjects, and a local copy need not hold them."""
-        dataset, published = self._dataset, PYCORTEX.format(subject=subject)
-        manifest, transform = self._manifests["ds003020"], given["transform"]
-        if given["pycortex"]:
-            if not (folder := Path(given["pycortex"])).is_dir():
-                raise InputError(explain_missing(folder))
-        elif dataset.source == "ds003020":
-            folder = find_in(Path(dataset.root), published) if dataset.root else Path(published)
-            transform = transform or f"{subject}_auto"
-        else:
-            return {}
-        on_disk = given["pycortex"] or dataset.root
-
-        def locate(path: str) -> str:
-            if on_disk:
-                return self._existing("dataset.anatomy", folder / path)
-            return self._download(manifest[f"{published}/{path}"])
-
-        listed = [p.removeprefix(f"{published}/") for p in manifest if p.startswith(published)]
-        listing = list_subject(folder) if on_disk else listed
-        if not (listing or given["pycortex"]):
-            return {}
-        return choose_pycortex(str(folder), listing, transform, locate, with_mask=not given["mask"])
-
-    def _download(self, download: Download) -> str:
-        target = f"{DOWNLOADS}/{download.source}/{download.path}"
-        self.downloads[target] = download
-        return target
-
-    def _existing(self, key: str, path: Path) -> str:
-        try:
-            check_fetched(path)
-        except InputError as error:
-            self._problems.append(f"{key}: {error}")
-        return str(path)
+            delays = {path: sampling_delay(path, dataset.tr) for path in runs}
+        early, late = (pick(delays, key=delays.__getitem__, default="") for pick in (min, max))
+        if delays and delays[late] - delays[early] > MAX_SAMPLING_SPREAD:
+            self.problems.append(
+                f"{early} and {late} are {delays[late] - delays[early]:g} s apart in StartTime. "
+                "Correct slice timing in the same way for all, or analyse them as two studies."
+            )
+        skipped = dataset.trim_of(story)[0] * dataset.tr + median(delays.values() or [0])
+        return {"tr": dataset.tr, "start": round(dataset.start_of(story) + skipped, 6)}

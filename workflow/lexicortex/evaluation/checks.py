@@ -1,94 +1,167 @@
-"""Check that words and scans belong together, from the headers alone."""
+"""Check that words, audio, features and scans belong together, from the scans' headers alone."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from lexicortex.datasets.recordings import open_recording
+from lexicortex.arrays import IntArray
+from lexicortex.datasets.grid import read_mask
+from lexicortex.datasets.scan_files import Scan
+from lexicortex.datasets.scans import open_scan
+from lexicortex.delimited import read_text
 from lexicortex.errors import InputError, list_problems
 from lexicortex.evaluation.protocols import PROTOCOLS, Design
+from lexicortex.features.loading import read_array
+from lexicortex.stimulus.audio import audio_seconds
 from lexicortex.stimulus.timing import Timing
 from lexicortex.stimulus.words import read_words
 
 MAX_SECONDS_PAST_SCAN = 30
 """ds003020's stories run up to 10 s past their trimmed scans."""
+COLUMNS = "subject story repeats trs voxels words words_before words_after simulated"
+Paths = Mapping[str, str]
 
 
-def check_data(
-    words: Mapping[str, str],
-    responses: Mapping[str, Mapping[str, str]],
-    checksums: Mapping[str, str],
-    timing: Timing,
-    designs: Sequence[tuple[str, Design]],
-    masks: Mapping[str, tuple[str, int]] | None = None,
-) -> pd.DataFrame:
-    """List the size of every recording, or raise one error with every problem found.
+@dataclass
+class Inspection:
+    """Whichever of a study's files are at hand. `Sources.checks` gives the arguments.
 
-    ``designs`` pairs each protocol with each design that a mapping runs it under. ``masks``
-    gives the path and the number of voxels of each subject's mask.
+    Attributes
+    ----------
+    scans : the fields of a `Scan`, by subject and story
+    plans : by subject, the ``stories`` heard, and ``designs``, each with its protocol
+    timing, words, references, audio, transcripts : by story
+    masks : by subject
+    arrays : by the name of a user's own features, and by story
     """
-    problems, rows, word_rows = [], [], {}
-    for story, path in words.items():
-        try:
-            word_rows[story] = timing.rows(read_words(path))
-        except InputError as error:
-            problems.append(str(error))
-    for subject, files in responses.items():
-        for story, path in files.items():
-            try:
-                with open_recording(path, checksums.get(path)) as recording:
-                    (repeats, trs, voxels), simulated = recording.shape, recording.simulated
-            except InputError as error:
-                problems.append(str(error))
-                continue
-            if (at := word_rows.get(story)) is not None:
-                if mismatch := _mismatch(at.max() + 1, trs, timing.tr):
-                    problems.append(
-                        f"{path} has {trs} TRs of {voxels} voxels, but the words in {words[story]} "
-                        f"end in TR {at.max() + 1}, {mismatch}. Check dataset.tr and "
-                        "dataset.start, that the array has TRs before voxels, and that both "
-                        "files are of the same story."
-                    )
-                counts = (((at >= 0) & (at < trs)).sum(), (at < 0).sum(), (at >= trs).sum())
-                rows.append((subject, story, repeats, trs, voxels, *counts, simulated))
 
-    columns = "subject story repeats trs voxels words words_before words_after simulated"
-    sizes = pd.DataFrame(rows, columns=columns.split())
-    if not problems:
+    scans: Mapping[str, Mapping[str, Mapping[str, Any]]]
+    plans: Mapping[str, Mapping[str, Any]]
+    timing: Mapping[str, Mapping[str, float]]
+    words: Paths = field(default_factory=dict)
+    references: Paths = field(default_factory=dict)
+    audio: Paths = field(default_factory=dict)
+    transcripts: Paths = field(default_factory=dict)
+    masks: Paths = field(default_factory=dict)
+    arrays: Mapping[str, Paths] = field(default_factory=dict)
+
+    def run(self) -> tuple[pd.DataFrame, list[str]]:
+        """The size of every recording, and every problem found."""
+        self._problems: list[str] = []
+        rows = [row for story in self.timing for row in self._story(story)]
+        sizes = pd.DataFrame(rows, columns=COLUMNS.split())
         for subject, own in sizes.groupby("subject"):
-            problems += _check_subject(own.set_index("story"), designs)
-            if (mask := (masks or {}).get(subject)) and mask[1] != own.voxels.iloc[0]:
-                problems.append(
-                    f"{mask[0]} has {mask[1]:,} voxels, but {subject}'s responses have "
-                    f"{own.voxels.iloc[0]:,}. Set dataset.anatomy.mask to the mask that they were "
-                    "cut with, or set dataset.anatomy.enabled to false to go without maps."
-                )
+            self._subject(subject, own.set_index("story"))
+        order = {subject: place for place, subject in enumerate(self.scans)}
+        sizes = sizes.sort_values("subject", key=lambda names: names.map(order), kind="stable")
+        return sizes, self._problems
+
+    @contextmanager
+    def _noting(self, prefix: str = "") -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self._problems.append(f"{prefix}{error}")
+
+    def _story(self, story: str) -> Iterator[tuple[Any, ...]]:
+        timing, at = Timing(**self.timing[story]), None
+        for paths in (self.references, self.words):
+            if story in paths:
+                with self._noting():
+                    at, source = timing.rows(read_words(paths[story])), paths[story]
+        if story in self.transcripts:
+            with self._noting():
+                if not read_text(Path(path := self.transcripts[story])).strip():
+                    raise InputError(f"{path} is empty. Expected the text that is spoken.")
+        heard_for = None
+        if story in self.audio:
+            with self._noting():
+                heard_for = (audio_seconds(self.audio[story]) - timing.start) / timing.tr
+        lengths = []
+        for subject, scans in self.scans.items():
+            if story not in scans:
+                continue
+            with self._noting(), open_scan(scan := Scan(**scans[story])) as repeats:
+                _, trs, voxels = repeats.shape
+                lengths.append(trs + sum(scan.trim))
+                if at is not None:
+                    _check_end(scan, trs, voxels, f"the words in {source} end", at.max() + 1)
+                elif heard_for is not None:
+                    # Audio may run on in silence, so only its words can show a scan to be short.
+                    end = round(min(heard_for, trs))
+                    _check_end(scan, trs, voxels, f"{self.audio[story]} ends", end)
+                yield subject, story, *repeats.shape, *_count(at, trs), repeats.simulated
+        for paths in self.arrays.values():
+            if story in paths and lengths:
+                with self._noting():
+                    _check_features(paths[story], max(lengths))
+
+    def _subject(self, subject: str, sizes: pd.DataFrame) -> None:
+        problems, plan, n_voxels = self._problems, self.plans[subject], sizes.voxels.iloc[0]
+        if sizes.voxels.nunique() > 1:
+            examples = sizes.voxels.drop_duplicates().to_dict()
+            problems.append(f"{subject}'s stories differ in voxels: {examples}. Use one mask.")
+        elif subject in self.masks:
+            with self._noting():
+                path = self.masks[subject]
+                if (n_masked := len(read_mask(path, "nilearn").voxels)) != n_voxels:
+                    raise InputError(
+                        f"{path} has {n_masked:,} voxels, but {subject}'s responses have "
+                        f"{n_voxels:,}. Set dataset.anatomy.mask to the mask that they were cut "
+                        "with, or set dataset.anatomy.enabled to false to go without maps."
+                    )
+        for protocol, design in plan["designs"] if len(sizes) == len(plan["stories"]) else []:
+            with self._noting(f"{protocol} for {subject}: "):
+                if protocol == "repeat_split" and sizes.repeats[design["test_story"]] < 2:
+                    raise InputError(
+                        f"it needs single repeats of {design['test_story']}, and there is one "
+                        "array only. ds003020 has them from release 2.1.0 on. Get the repeats, set "
+                        "dataset.test_story to a repeated story, or remove it from protocols."
+                    )
+                PROTOCOLS[protocol](sizes.trs.to_dict(), Design(**design))
+
+
+def check_data(**files: Any) -> pd.DataFrame:
+    """The sizes that an `Inspection` finds, or one error with all its problems."""
+    sizes, problems = Inspection(**files).run()
     if problems:
         raise list_problems("The data cannot be used:", problems)
     return sizes
 
 
-def _mismatch(story_trs: int, scan_trs: int, tr: float) -> str | None:
-    if (story_trs - scan_trs) * tr > MAX_SECONDS_PAST_SCAN:
-        return f"{(story_trs - scan_trs) * tr:g} s after the scan"
-    if (scan_trs - story_trs) * tr > max(60, scan_trs * tr / 5):
-        return f"{(scan_trs - story_trs) * tr:g} s before the scan does"
-    return None
+def _count(at: IntArray | None, trs: int) -> tuple[Any, ...]:
+    if at is None:
+        return None, None, None
+    return ((at >= 0) & (at < trs)).sum(), (at < 0).sum(), (at >= trs).sum()
 
 
-def _check_subject(sizes: pd.DataFrame, designs: Sequence[tuple[str, Design]]) -> Iterator[str]:
-    subject = sizes.subject.iloc[0]
-    if sizes.voxels.nunique() > 1:
-        examples = sizes.voxels.drop_duplicates().to_dict()
-        yield f"{subject}'s stories differ in voxels: {examples}. Use one mask for all of them."
-    if (design := dict(designs).get("repeat_split")) and sizes.repeats[design.test_story] < 2:
-        yield (
-            f"repeat_split needs single repeats of {design.test_story}, and {subject} has one "
-            "array only. ds003020 has them from release 2.1.0 on. Get the repeats, set "
-            "dataset.test_story to a repeated story, or remove repeat_split from protocols."
+def _check_end(scan: Scan, trs: int, voxels: int, what: str, end: int) -> None:
+    def mismatch(n_trs: int) -> str | None:
+        # What dataset.trim takes off the end was scanned all the same.
+        if (late := (end - n_trs - scan.trim[1]) * scan.tr) > MAX_SECONDS_PAST_SCAN:
+            return f"{late:g} s after the scan"
+        if (early := (n_trs - end) * scan.tr) > max(60, n_trs * scan.tr / 5):
+            return f"{early:g} s before the scan does"
+        return None
+
+    if problem := mismatch(trs):
+        advice = "Check dataset.tr and dataset.start, and that both files are of the same story."
+        if not mismatch(voxels):
+            advice = "The array looks transposed. Save it with TRs before voxels."
+        raise InputError(
+            f"{scan.name} has {trs} TRs of {voxels} voxels, but {what} in TR {end}, {problem}. "
+            + advice
         )
-    for protocol, design in designs:
-        try:
-            PROTOCOLS[protocol](sizes.trs.to_dict(), design)
-        except InputError as error:
-            yield f"{protocol} for {subject}: {error}"
+
+
+def _check_features(path: str, n_trs: int) -> None:
+    if (shape := read_array(path).shape)[0] != n_trs:
+        advice = "Transpose it." if shape[1] == n_trs else "Give it a row for each TR."
+        raise InputError(
+            f"{path} has the shape {shape}, but the story's longest scan has {n_trs} TRs before "
+            f"dataset.trim. {advice}"
+        )

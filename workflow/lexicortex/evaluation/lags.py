@@ -38,7 +38,7 @@ class Peak(NamedTuple):
 
 
 def lag_scores(
-    responses: Responses, words: Mapping[str, pd.DataFrame], timing: Timing
+    responses: Responses, words: Mapping[str, pd.DataFrame], timings: Mapping[str, Timing]
 ) -> pd.DataFrame:
     """How well word rate alone predicts the voxels that follow it best, at each lag.
 
@@ -48,7 +48,7 @@ def lag_scores(
     valid = responses.valid(*words)
     correlations = np.zeros((2, len(LAGS), len(valid)), np.float32)
     for story, own in words.items():
-        n_trs = responses.lengths[story]
+        n_trs, timing = responses.lengths[story], timings[story]
         shifted = (Timing(timing.tr, timing.start - lag) for lag in LAGS)
         rates = _without_drift(np.hstack([word_rate(own, t, n_trs) for t in shifted]), timing.tr)
         halves = np.array_split(np.arange(n_trs), 2)

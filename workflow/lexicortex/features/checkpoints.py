@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -95,16 +96,43 @@ def _shards(folder: Path, name: str) -> dict[str, str]:
     return json.loads(index.read_bytes())["weight_map"] if index.exists() else {}
 
 
+def download_size(model_id: str, revision: str | None = None, mirror: str | None = None) -> int:
+    """The bytes of weights that are still to fetch, after checking that the Hub will give them."""
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub.errors import EntryNotFoundError
+
+    if local_folder(model_id, None if revision else mirror):
+        return 0
+    with _explaining(model_id):
+        folder = _download(model_id, revision, SMALL_FILES)
+        for name in WEIGHT_FILES:
+            files = set(_shards(folder, name).values()) or {name}
+            missing = [file for file in files if not (folder / file).exists()]
+            with suppress(EntryNotFoundError):
+                urls = (hf_hub_url(model_id, file, revision=revision) for file in missing)
+                return sum(get_hf_file_metadata(url).size or 0 for url in urls)
+    raise InputError(f"models: {model_id} has neither of {WEIGHT_FILES}. Use a PyTorch model.")
+
+
 def _download(model_id: str, revision: str | None, patterns: list[str]) -> Path:
     from huggingface_hub import snapshot_download
-    from huggingface_hub.errors import GatedRepoError
 
-    try:
+    with _explaining(model_id):
         return Path(
             snapshot_download(
                 model_id, revision=revision, allow_patterns=patterns, ignore_patterns=["*/*"]
             )
         )
+
+
+@contextmanager
+def _explaining(model_id: str) -> Iterator[None]:
+    from huggingface_hub.errors import GatedRepoError
+
+    try:
+        yield
+    except InputError:
+        raise
     except GatedRepoError as error:
         raise InputError(
             f"models: {model_id} is gated. Ask for access at https://huggingface.co/{model_id}, "

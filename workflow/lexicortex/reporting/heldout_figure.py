@@ -13,7 +13,7 @@ from lexicortex.reporting.figures import BLUE, GREY, ORANGE, figure
 from lexicortex.reporting.heldout import HELD_OUT, Comparison
 from lexicortex.reporting.names import feature_name
 
-COLORS = {"ie": ORANGE, "hs": BLUE, "control": GREY}
+COLORS = {"ie": ORANGE, "hs": BLUE, "own": "#009E73", "control": GREY}
 MARKERS = "os^DvP<X>"
 
 

@@ -31,7 +31,7 @@ class MapChoice:
     @classmethod
     def of(cls, study: Study) -> Self:
         maps, subjects = study.maps, study.dataset.subjects
-        names = [model.name for model in study.models] or list(study.controls)
+        names = [*(model.name for model in study.models), *study.features] or list(study.controls)
         model = maps.model or next(name for name in (*PAPER_BEST, *names) if name in names)
         compare = maps.compare or (PAPER_PAIR if set(PAPER_PAIR) <= set(names) else names[:2])
         kinds = [kind for name, kind in study.feature_sets if name == model]

@@ -92,10 +92,11 @@ class Mapper:
 
 
 def plot_ev_map(
-    stem: str | Path, subjects: Mapping[str, Responses], anatomy: Mapping[str, str], story: str
+    stem: str | Path, subjects: Mapping[str, Responses], anatomy: Mapping[str, str]
 ) -> None:
     """Each subject's EV, with its regions named."""
-    ev = {s: own.statistic(story, "ev") for s, own in subjects.items() if own.n_repeats[story] > 1}
+    repeated = {s: own for s, own in subjects.items() if own.n_repeats[own.test_story] > 1}
+    ev = {subject: own.statistic(own.test_story, "ev") for subject, own in repeated.items()}
     scale = Scale.spanning(ev.values(), "Explainable variance (EV)", "YlOrRd", signed=False)
     simulated = any(responses.simulated for responses in subjects.values())
     height = 0.9 + 3.6 * len(subjects)

@@ -13,4 +13,5 @@ PROTOCOLS = {
 
 def feature_name(model: str, representation: str) -> str:
     """As in ``gpt2 HS`` and ``random (control)``."""
-    return f"{model} {'(control)' if representation == 'control' else representation.upper()}"
+    kind = {"control": "(control)", "own": ""}.get(representation, representation.upper())
+    return f"{model} {kind}".strip()

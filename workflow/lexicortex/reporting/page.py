@@ -3,7 +3,7 @@
 import base64
 import json
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -44,6 +44,7 @@ def render_report(folder: Path, study: Study, made: Collection[str]) -> str:
     return environment.get_template("report.html").render(
         study=study,
         unit=unit,
+        test_stories=dict.fromkeys(map(study.dataset.test_story_of, study.dataset.subjects)),
         simulated=simulated,
         made=made,
         image=image,
@@ -59,7 +60,7 @@ def render_report(folder: Path, study: Study, made: Collection[str]) -> str:
         reproduction=_reproduction(folder, study, simulated),
         recordings=read_tsv(folder / "data.tsv", ["subject", "story"]).to_dict("records"),
         config=(folder / "config.yaml").read_text(encoding="utf-8"),
-        checkpoints=_checkpoints(folder / name for name in made if name.startswith("models/")),
+        checkpoints=_checkpoints(folder, made),
         versions=software_versions(),
         inputs=read_tsv(folder / "inputs.tsv", ["path"]).to_dict("records"),
     )
@@ -75,8 +76,9 @@ def _reproduction(folder: Path, study: Study, simulated: bool) -> str:
     return f"Of the {len(verdicts)} values that its text quotes, {counts}."
 
 
-def _checkpoints(paths: Iterable[Path]) -> list[dict[str, str]]:
+def _checkpoints(folder: Path, made: Collection[str]) -> list[dict[str, str]]:
     return [
-        {"model": path.parent.name, "representation": path.stem, **json.loads(path.read_bytes())}
-        for path in paths
+        {"use": name[len("models/") : -len(".json")], **json.loads((folder / name).read_bytes())}
+        for name in made
+        if name.startswith("models/")
     ]

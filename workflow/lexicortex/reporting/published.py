@@ -39,6 +39,7 @@ def why_no_verdict(study: Study, simulated: bool) -> str:
         "dataset.start": dataset.start == PUBLISHED_TIMING["start"],
         "ev_threshold": study.ev_threshold == default["ev_threshold"].default,
         "lowercase": study.lowercase,
+        "transcription.use": study.transcription.use == "corrected",
         "ridge": study.ridge.model_dump(exclude={"alphas"})
         == Ridge().model_dump(exclude={"alphas"}),
         "bilstm": study.bilstm.model_dump(exclude={"seeds"})

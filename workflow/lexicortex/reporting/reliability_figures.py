@@ -21,15 +21,14 @@ from lexicortex.reporting.figures import (
 )
 
 
-def plot_repeats(
-    stem: str | Path, subjects: Mapping[str, Responses], story: str, tr: float
-) -> None:
+def plot_repeats(stem: str | Path, subjects: Mapping[str, Responses], tr: float) -> None:
     """Figure 1: every repeat of each subject's voxels with the highest and the lowest EV."""
     simulated = any(responses.simulated for responses in subjects.values())
     with figure(stem, 0.6 + 1.5 * len(subjects), simulated=simulated) as canvas:
         grid = canvas.subplots(len(subjects), 2, sharey="row", squeeze=False)
         legend = {}
         for row, (subject, responses) in zip(grid, subjects.items(), strict=True):
+            story = responses.test_story
             for side, (axes, kind) in enumerate(zip(row, ("highest", "lowest"), strict=True)):
                 if responses.n_repeats[story] < 2:
                     explain_empty(axes, f"{subject}, {kind} EV", NO_REPEATS)
@@ -47,16 +46,14 @@ def plot_repeats(
             canvas.legend(legend.values(), legend, loc="outside lower center", ncols=2)
 
 
-def plot_ev(
-    stem: str | Path, subjects: Mapping[str, Responses], story: str, threshold: float
-) -> None:
+def plot_ev(stem: str | Path, subjects: Mapping[str, Responses], threshold: float) -> None:
     """Figure 2: the distribution of EV over each subject's voxels, by both estimators."""
     simulated = any(responses.simulated for responses in subjects.values())
     with figure(stem, 0.6 + 2 * n_rows(len(subjects), 3), simulated=simulated) as canvas:
         drawn: list[Axes] = []
         grid = panels(canvas, len(subjects), 3)
         for axes, (subject, responses) in zip(grid, subjects.items(), strict=True):
-            if responses.n_repeats[story] < 2:
+            if responses.n_repeats[story := responses.test_story] < 2:
                 explain_empty(axes, subject, NO_REPEATS)
                 continue
             valid = responses.valid(story)

@@ -44,7 +44,7 @@ def score_table(
         data = data.merge(column[[*keys, *names]].rename(columns=names), "left", keys)
         digits[name] = DIGITS.get((direction, metric), 3)
 
-    kinds = [kind.upper() for kind in data.representation.unique() if kind != "control"]
+    kinds = [kind.upper() for kind in data.representation.unique() if kind in ("ie", "hs")]
     sentences = [
         SIMULATED if data.simulated.any() else "",
         f"{direction.capitalize()} with {MAPPINGS[mapping]}, {PROTOCOLS[protocol]}.",

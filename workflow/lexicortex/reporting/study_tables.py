@@ -55,10 +55,11 @@ def model_table(features: Mapping[str, StoryFeatures], story: str, n_trs: int) -
     return Table(caption, ["Model", "Layers", "Hidden size", "Heads", "TRs (tokens)"], [rows], data)
 
 
-def voxel_table(subjects: Mapping[str, Responses], story: str, threshold: float) -> Table:
+def voxel_table(subjects: Mapping[str, Responses], threshold: float) -> Table:
     """Table 3: each subject's voxels, and how many pass the threshold by either EV."""
     records, rows = [], []
     for subject, responses in subjects.items():
+        story = responses.test_story
         valid, repeats = responses.valid(*responses.lengths), responses.n_repeats[story]
         counts = {"repeats": repeats, "voxels": len(valid), "left_out": (~valid).sum()}
         record, row = (
@@ -72,11 +73,12 @@ def voxel_table(subjects: Mapping[str, Responses], story: str, threshold: float)
         records.append({**record, "simulated": responses.simulated})
         rows.append(row)
     data = pd.DataFrame(records)
+    stories = " or ".join(dict.fromkeys(own.test_story for own in subjects.values()))
     caption = (
-        f"Voxels, and high-EV voxels (EV > {threshold:g}) on all TRs of {story}. EV is the squared "
-        "correlation between the odd and the even repeats. The last column counts by the other "
-        "estimator, the bias-corrected variance ratio. A voxel is left out if it has NaN, or is "
-        "constant, in any repeat of any story."
+        f"Voxels, and high-EV voxels (EV > {threshold:g}) on all TRs of {stories}. EV is the "
+        "squared correlation between the odd and the even repeats. The last column counts by the "
+        "other estimator, the bias-corrected variance ratio. A voxel is left out if it has NaN, "
+        "or is constant, in any repeat of any story."
     )
     return Table(
         f"{SIMULATED} {caption}" if data.simulated.any() else caption,

@@ -3,17 +3,18 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from lexicortex.anatomy.grid import Grid
+from lexicortex.datasets.grid import Grid
 from lexicortex.evaluation.fits import read_fit
 from lexicortex.evaluation.responses import Responses
 from lexicortex.evaluation.scores import voxel_scores
 
 
 def write_volumes(
-    folder: Path, grid: Grid, cells: Iterable[Sequence[str]], responses: Responses, story: str
+    folder: Path, grid: Grid, cells: Iterable[Sequence[str]], responses: Responses
 ) -> None:
     """Write a subject's reliability, and each cell's metrics. A cell has a fit file a seed."""
     mark = "simulated " if responses.simulated else ""
+    story = responses.test_story
     folder.mkdir(parents=True, exist_ok=True)
     for name in ("ev", "ceiling") if responses.n_repeats[story] > 1 else ():
         grid.save(responses.statistic(story, name), folder / f"{name}.nii.gz", mark + name)

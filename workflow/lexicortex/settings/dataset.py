@@ -1,15 +1,23 @@
 """Settings for whose responses to which stories are analysed, and where they lie."""
 
-import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from lexicortex.errors import suggest
-from lexicortex.settings.fields import Choice, Name, OneOrMore, PathText, Section
+from lexicortex.settings.fields import Choice, Name, OneOrMore, PathText, Section, check_pattern
+from lexicortex.settings.scans import MOTION_AND_DRIFT, Anatomy, Clean, Entities, FMRIPrep, Trim
 
 # ds003020's timing, which its principal components and the simulator share.
 PUBLISHED_TIMING = {"tr": 2.0, "start": 10.0}
+PUBLIC = ("ds003020", "lebel-pcs")
+UNUSED_WITH = {
+    "root": ("local", "simulated"),
+    "simulation": ("local", *PUBLIC),
+    **dict.fromkeys(
+        ("responses", "fmriprep", "confounds", "clean", "trim", "by_story"), (*PUBLIC, "simulated")
+    ),
+}
 
 
 class Simulation(Section):
@@ -19,32 +27,14 @@ class Simulation(Section):
     seed: Annotated[int, Field(ge=0)] = 0
 
 
-class Anatomy(Section):
-    enabled: bool = True
-    pycortex: PathText | None = None
-    transform: PathText | None = None
-    mask: PathText | None = None
-    order: Choice[Literal["nilearn", "pycortex"]] | None = None
-    regions: PathText | None = None
-    region_names: PathText | None = None
+class OfStory(Section):
+    start: float | None = None
+    trim: Trim | None = None
+    entities: Entities = {}
 
-    @model_validator(mode="after")
-    def _be_complete(self) -> Self:
-        if self.mask and not self.order:
-            raise ValueError(
-                "a mask needs dataset.anatomy.order, or maps could be scrambled. Say nilearn if "
-                "your columns are volume[mask], and pycortex if they are volume.T[mask.T]."
-            )
-        if self.region_names and not self.regions:
-            raise ValueError("region_names needs dataset.anatomy.regions, a volume of labels.")
-        for key, value in self:
-            if isinstance(value, str):
-                check_pattern(f"dataset.anatomy.{key}", value, {"subject": []})
-        return self
 
-    def of(self, subject: str) -> dict[str, Any]:
-        """The settings, with a subject's name filled in."""
-        return {k: v.format(subject=subject) if isinstance(v, str) else v for k, v in self}
+class OfSubject(Section):
+    stories: OneOrMore[Name]
 
 
 class Dataset(Section):
@@ -54,86 +44,136 @@ class Dataset(Section):
     stories: OneOrMore[Name]
     test_story: Name = ""
     words: PathText | None = None
+    audio: PathText | None = None
+    transcripts: PathText | None = None
+    corrected: PathText | None = None
     responses: PathText | None = None
+    fmriprep: FMRIPrep | None = None
+    confounds: PathText | None = None
+    clean: Clean = Clean()
     tr: Annotated[float, Field(ge=0.05, le=30)] = PUBLISHED_TIMING["tr"]
     start: float = PUBLISHED_TIMING["start"]
+    trim: Trim = [0, 0]
+    by_story: dict[str, OfStory] = {}
+    by_subject: dict[str, OfSubject] = {}
     simulation: Simulation = Simulation()
     anatomy: Anatomy = Field(default_factory=Anatomy)
-
-    @model_validator(mode="after")
-    def _choose_test_story(self) -> Self:
-        self.test_story = self.test_story or self.stories[-1]
-        if self.test_story not in self.stories:
-            raise ValueError(
-                f"test_story {self.test_story!r} is not in dataset.stories. "
-                + suggest(self.test_story, self.stories)
-            )
-        return self
-
-    @model_validator(mode="after")
-    def _suit_the_source(self) -> Self:
-        given = self.model_fields_set
-        if self.source == "local":
-            if missing := [k for k in ("words", "responses", "tr", "start") if k not in given]:
-                raise ValueError(
-                    f"your own data needs dataset.{', dataset.'.join(missing)}. "
-                    "For a public or simulated dataset, set dataset.source instead."
-                )
-        elif self.source != "simulated" and self.tr != PUBLISHED_TIMING["tr"]:
-            raise ValueError(f"the TR of {self.source} is 2 s. Remove dataset.tr.")
-        for key, sources in UNUSED_WITH.items():
-            if self.source in sources and getattr(self, key) != Dataset.model_fields[key].default:
-                raise ValueError(
-                    f"dataset.{key} has no effect with the source {self.source!r}. "
-                    "Remove it, or change dataset.source."
-                )
-        return self
-
-    @model_validator(mode="after")
-    def _place_the_anatomy(self) -> Self:
-        given = [key for key, value in self.anatomy if value and key != "enabled"]
-        if given and self.source in ("lebel-pcs", "simulated"):
-            raise ValueError(
-                f"dataset.anatomy.{given[0]} has no effect with the source {self.source!r}. "
-                "Remove it, or change dataset.source."
-            )
-        if self.source == "local" and not self.anatomy.pycortex:
-            if self.anatomy.transform:
-                raise ValueError("dataset.anatomy.transform needs dataset.anatomy.pycortex.")
-            if given and not self.anatomy.mask:
-                raise ValueError(f"dataset.anatomy.{given[0]} needs dataset.anatomy.mask.")
-        return self
 
     @property
     def unit(self) -> str:
         """What the columns of the responses are."""
         return "components" if self.source == "lebel-pcs" else "voxels"
 
+    def stories_of(self, subject: str) -> list[str]:
+        return self.by_subject[subject].stories if subject in self.by_subject else self.stories
+
+    def test_story_of(self, subject: str) -> str:
+        """A subject who did not hear the test story is tested on their own last."""
+        heard = self.stories_of(subject)
+        return self.test_story if self.test_story in heard else heard[-1]
+
+    def start_of(self, story: str) -> float:
+        own = self.by_story.get(story, OfStory()).start
+        return self.start if own is None else own
+
+    def trim_of(self, story: str) -> list[int]:
+        return self.by_story.get(story, OfStory()).trim or self.trim
+
+    def entities_of(self, story: str) -> dict[str, str]:
+        """What picks a story's files among fMRIPrep's."""
+        common = self.fmriprep.entities if self.fmriprep else {}
+        return {"task": story, **common, **self.by_story.get(story, OfStory()).entities}
+
+    @model_validator(mode="after")
+    def _know_every_name(self) -> Self:
+        self.test_story = self.test_story or self.stories[-1]
+        heard = [story for own in self.by_subject.values() for story in own.stories]
+        for key, names, listed in (
+            ("test_story", [self.test_story], "stories"),
+            ("by_story", self.by_story, "stories"),
+            ("by_subject", self.by_subject, "subjects"),
+            ("by_subject", heard, "stories"),
+        ):
+            for name in set(names) - set(known := getattr(self, listed)):
+                raise ValueError(
+                    f"{key} {name!r} is not in dataset.{listed}. {suggest(name, known)}"
+                )
+        if all(self.test_story_of(subject) != self.test_story for subject in self.subjects):
+            raise ValueError(f"no subject heard {self.test_story!r}. Set dataset.test_story.")
+        return self
+
+    @model_validator(mode="after")
+    def _suit_the_source(self) -> Self:
+        if self.source == "local":
+            needed = {
+                "words or dataset.audio": self.words or self.audio,
+                "responses or dataset.fmriprep": self.responses or self.fmriprep,
+                **{key: key in self.model_fields_set for key in ("tr", "start")},
+            }
+            if missing := [key for key, given in needed.items() if not given]:
+                raise ValueError(
+                    f"your own data needs dataset.{'; dataset.'.join(missing)}. "
+                    "For a public or simulated dataset, set dataset.source instead."
+                )
+        elif self.source != "simulated" and self.tr != PUBLISHED_TIMING["tr"]:
+            raise ValueError(f"the TR of {self.source} is 2 s. Remove dataset.tr.")
+        unused = [
+            key
+            for key, sources in UNUSED_WITH.items()
+            if self.source in sources and getattr(self, key) != Dataset.model_fields[key].default
+        ]
+        if self.source in ("lebel-pcs", "simulated"):
+            unused += [
+                f"anatomy.{key}" for key, given in self.anatomy if given and key != "enabled"
+            ]
+        if unused:
+            raise ValueError(
+                f"dataset.{unused[0]} has no effect with the source {self.source!r}. "
+                "Remove it, or change dataset.source."
+            )
+        return self
+
+    @model_validator(mode="after")
+    def _choose_the_cleaning(self) -> Self:
+        """fMRIPrep leaves drift and motion in. Anything else is taken to be clean."""
+        if self.fmriprep and (self.responses or self.confounds):
+            raise ValueError("fmriprep takes the place of dataset.responses and dataset.confounds.")
+        if self.clean.confounds and not (self.fmriprep or self.confounds):
+            raise ValueError("clean.confounds names columns. Set dataset.confounds to their table.")
+        defaults: dict[str, object] = {"confounds": ["*"]} if self.confounds else {}
+        if self.fmriprep:
+            defaults = {"detrend": True, "standardize": True, "confounds": MOTION_AND_DRIFT}
+        self.clean = Clean.model_validate(defaults | self.clean.model_dump(exclude_none=True))
+        return self
+
+    @model_validator(mode="after")
+    def _place_the_anatomy(self) -> Self:
+        anatomy, scans = self.anatomy, (self.responses or "").lower()
+        volumes = scans.endswith((".nii", ".nii.gz")) and ".dtseries." not in scans
+        has_mask = anatomy.mask or anatomy.pycortex or self.source == "ds003020"
+        if self.fmriprep:
+            volumes = self.fmriprep.format == "volume"
+            has_mask = has_mask or volumes
+        if anatomy.mask and not (anatomy.order or volumes):
+            raise ValueError(
+                "a mask needs dataset.anatomy.order, or maps could be scrambled. Say nilearn if "
+                "your columns are volume[mask], and pycortex if they are volume.T[mask.T]."
+            )
+        if anatomy.transform and not anatomy.pycortex and self.source == "local":
+            raise ValueError("dataset.anatomy.transform needs dataset.anatomy.pycortex.")
+        if (anatomy.regions or anatomy.order) and not has_mask:
+            key = "regions" if anatomy.regions else "order"
+            raise ValueError(f"dataset.anatomy.{key} needs dataset.anatomy.mask.")
+        return self
+
     @model_validator(mode="after")
     def _check_patterns(self) -> Self:
         by_story = {"story": self.stories}
-        check_pattern("dataset.words", self.words, by_story)
+        for key in ("words", "audio", "transcripts"):
+            check_pattern(f"dataset.{key}", getattr(self, key), by_story)
         check_pattern("dataset.simulation.text", self.simulation.text, by_story)
-        check_pattern("dataset.responses", self.responses, {"subject": self.subjects, **by_story})
+        by_scan = {"subject": self.subjects, **by_story, "repeat": []}
+        check_pattern("dataset.responses", self.responses, by_scan | {"hemi": []})
+        several = ["first", "second"] if "{repeat}" in (self.responses or "") else []
+        check_pattern("dataset.confounds", self.confounds, by_scan | {"repeat": several})
         return self
-
-
-UNUSED_WITH = {
-    "root": ("local", "simulated"),
-    "responses": ("ds003020", "lebel-pcs", "simulated"),
-    "simulation": ("local", "ds003020", "lebel-pcs"),
-}
-
-
-def check_pattern(key: str, pattern: str | None, fields: dict[str, list[str]]) -> None:
-    """Refuse a path that would give two stories, or two subjects, the same file."""
-    if pattern is None:
-        return
-    for field in re.findall(r"\{([^{}]*)\}", pattern):
-        if field not in fields:
-            raise ValueError(f"{key} holds {{{field}}}. {suggest(field, fields)}")
-    if re.search(r"[{}]", re.sub(r"\{[^{}]*\}", "", pattern)):
-        raise ValueError(f"{key} has an unmatched brace: {pattern}")
-    for field, names in fields.items():
-        if len(names) > 1 and f"{{{field}}}" not in pattern:
-            raise ValueError(f"{key} needs {{{field}}} in its path, or all would share one file.")

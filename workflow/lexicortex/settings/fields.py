@@ -17,6 +17,8 @@ from pydantic import (
     model_validator,
 )
 
+from lexicortex.errors import suggest
+
 T = TypeVar("T")
 
 
@@ -36,7 +38,7 @@ class Section(BaseModel):
     @classmethod
     def _refuse_truth_values(cls, value: Any, info: ValidationInfo) -> Any:
         """Pydantic would take true for the number 1."""
-        is_switch = cls.model_fields[str(info.field_name)].annotation is bool
+        is_switch = cls.model_fields[str(info.field_name)].annotation in (bool, bool | None)
         if not is_switch and any(isinstance(item, bool) for item in _listed(value)):
             raise ValueError(
                 f"found {value!r}, but this is not a switch. YAML reads yes, no, on and off as "
@@ -80,3 +82,17 @@ PathText = Annotated[str, Field(min_length=1), AfterValidator(_expand_home)]
 Choice = Annotated[T, BeforeValidator(_lower_case)]
 AnyNumberOf = Annotated[list[T], BeforeValidator(_listed), AfterValidator(check_distinct)]
 OneOrMore = Annotated[AnyNumberOf[T], Field(min_length=1)]
+
+
+def check_pattern(key: str, pattern: str | None, fields: dict[str, list[str]]) -> None:
+    """Refuse a path that would give two stories, or two subjects, the same file."""
+    if pattern is None:
+        return
+    for field in re.findall(r"\{([^{}]*)\}", pattern):
+        if field not in fields:
+            raise ValueError(f"{key} holds {{{field}}}. {suggest(field, fields)}")
+    if re.search(r"[{}]", re.sub(r"\{[^{}]*\}", "", pattern)):
+        raise ValueError(f"{key} has an unmatched brace: {pattern}")
+    for field, names in fields.items():
+        if len(names) > 1 and f"{{{field}}}" not in pattern:
+            raise ValueError(f"{key} needs {{{field}}} in its path, or all would share one file.")

@@ -18,8 +18,11 @@ from lexicortex.settings.fields import (
     Section,
     check_distinct,
     check_name,
+    check_pattern,
 )
 
+DELAY_SECONDS = range(2, 9)
+DEFAULT_WHISPER = "openai/whisper-small"
 Control = Literal["random", "word_rate"]
 Protocol = Literal["repeat_split", "heldout_time", "heldout_story"]
 
@@ -42,7 +45,7 @@ class LanguageModel(Section):
 
 
 class Ridge(Section):
-    delays: OneOrMore[Annotated[int, Field(ge=0, le=100)]] = [1, 2, 3, 4]
+    delays: OneOrMore[Annotated[int, Field(ge=0, le=200)]] = [1, 2, 3, 4]
     alphas: OneOrMore[PositiveFloat] = [10 ** (power / 2) for power in range(2, 15)]
     repeat_split_alphas: OneOrMore[PositiveFloat] = [10.0**power for power in range(1, 21)]
 
@@ -78,6 +81,13 @@ class HeldOut(Section):
     margin: Annotated[float, Field(ge=0)] = 8.0
 
 
+class Transcription(Section):
+    model: PathText | None = None
+    revision: str | None = None
+    language: str | None = None
+    use: Choice[Literal["corrected", "whisper"]] = "corrected"
+
+
 class Maps(Section):
     model: Name | None = None
     representation: Choice[Literal["ie", "hs"]] | None = None
@@ -101,7 +111,9 @@ class Study(Section):
     name: Name
     mirror: PathText | None = None
     dataset: Dataset
+    transcription: Transcription = Transcription()
     models: AnyNumberOf[LanguageModel]
+    features: dict[Name, PathText] = {}
     representations: OneOrMore[Choice[Literal["ie", "hs"]]] = ["ie", "hs"]
     controls: AnyNumberOf[Choice[Control]] = ["random", "word_rate"]
     lowercase: bool = True
@@ -117,11 +129,11 @@ class Study(Section):
 
     @model_validator(mode="after")
     def _choose_protocols(self) -> Self:
-        several = len(self.dataset.stories) > 1
+        several = all(len(self.dataset.stories_of(s)) > 1 for s in self.dataset.subjects)
         self.protocols = self.protocols or ["heldout_story" if several else "heldout_time"]
         if "heldout_story" in self.protocols and not several:
             raise ValueError(
-                "protocols: heldout_story needs at least two dataset.stories. "
+                "protocols: heldout_story needs at least two dataset.stories for each subject. "
                 "With one story, use heldout_time."
             )
         if "repeat_split" in self.protocols and "random" not in self.controls:
@@ -132,16 +144,35 @@ class Study(Section):
         return self
 
     @model_validator(mode="after")
+    def _suit_the_delays_to_the_tr(self) -> Self:
+        if "delays" not in self.ridge.model_fields_set:
+            delays = {max(round(seconds / self.dataset.tr), 1) for seconds in DELAY_SECONDS}
+            self.ridge = self.ridge.model_copy(update={"delays": sorted(delays)})
+        return self
+
+    @model_validator(mode="after")
+    def _have_audio_to_transcribe(self) -> Self:
+        dataset = self.dataset
+        if (dataset.transcripts or self.transcription != Transcription()) and not dataset.audio:
+            if dataset.source == "local" or dataset.simulation.text:
+                raise ValueError("transcription and dataset.transcripts need dataset.audio.")
+            if not self.whisper:
+                raise ValueError("transcription: name a Whisper model as transcription.model.")
+        return self
+
+    @model_validator(mode="after")
     def _check_feature_sets(self) -> Self:
         if not self.feature_sets:
             raise ValueError("models: with no models and no controls, there is nothing to fit.")
         try:
-            check_distinct([*(model.name for model in self.models), "random", "word_rate"])
+            check_distinct([*(m.name for m in self.models), *self.features, *get_args(Control)])
         except ValueError:
             raise ValueError(
-                "models: two models have the same name, or one has a control's name. "
+                "models: two models or features have the same name, or one has a control's name. "
                 "Name each yourself, as in {id: org/model, name: my-name}."
             ) from None
+        for name, path in self.features.items():
+            check_pattern(f"features.{name}", path, {"story": self.dataset.stories})
         return self
 
     @model_validator(mode="after")
@@ -166,7 +197,31 @@ class Study(Section):
     def feature_sets(self) -> list[tuple[str, str]]:
         """Each feature set's model and representation, in the order of the tables."""
         models = [(m.name, kind) for m in self.models for kind in self.representations]
-        return [*models, *((control, "control") for control in self.controls)]
+        own = [(name, "own") for name in self.features]
+        return [*models, *own, *((control, "control") for control in self.controls)]
+
+    @property
+    def whisper(self) -> str | None:
+        """The Whisper model, if the study transcribes anything."""
+        return self.transcription.model or (DEFAULT_WHISPER if self.dataset.audio else None)
+
+    def design(self, subject: str, protocol: str, mapping: str) -> dict[str, Any]:
+        """The settings that one protocol's splits depend on."""
+        settings: dict[str, Any] = {"test_story": self.dataset.test_story_of(subject)}
+        if protocol != "repeat_split":
+            settings["gap"] = self.gap
+        if mapping == "bilstm":
+            settings["validation"] = self.bilstm.validation
+        elif protocol != "repeat_split":
+            settings["folds"] = self.heldout.folds
+        if protocol == "heldout_time":
+            settings["blocks"] = self.heldout.blocks
+        return settings
+
+    def plan(self, subject: str) -> dict[str, Any]:
+        """A subject's stories, and each protocol with each design that it is run under."""
+        designs = [(p, self.design(subject, p, m)) for p in self.protocols for m in self.mappings]
+        return {"stories": self.dataset.stories_of(subject), "designs": designs}
 
     @property
     def strictest_protocol(self) -> str:

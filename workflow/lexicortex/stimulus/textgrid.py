@@ -45,14 +45,21 @@ def _interval(line: str, path: Path) -> tuple[str, float, float]:
 
 
 def write_textgrid(words: pd.DataFrame, path: str | Path) -> None:
-    """Write words that do not overlap as a short TextGrid, with ``sp`` in the pauses."""
+    """Write words that do not overlap as a short TextGrid. Any ``flags`` get a second tier."""
+    tiers = [
+        _tier(name, words[[name, "onset", "offset"]]) for name in ("word", "flags") if name in words
+    ]
+    header = 'File type = "ooTextFile"\nObject class = "TextGrid"\n'
+    lines = [header, 0, words.offset.max(), "<exists>", len(tiers), *tiers, ""]
+    Path(path).write_text("\n".join(map(str, lines)), encoding="utf-8")
+
+
+def _tier(name: str, labelled: pd.DataFrame) -> str:
     intervals, end = [], 0.0
-    for word, onset, offset in words.itertuples(index=False):
+    for text, onset, offset in labelled.itertuples(index=False):
         if onset > end:
-            intervals.append(f'{end}\n{onset}\n"sp"')
-        label = word.replace('"', '""')
+            intervals.append(f'{end}\n{onset}\n""')
+        label = text.replace('"', '""')
         intervals.append(f'{onset}\n{offset}\n"{label}"')
         end = offset
-    header = f'File type = "ooTextFile"\nObject class = "TextGrid"\n\n0\n{end}\n<exists>\n1'
-    tier = f'"IntervalTier"\n"word"\n0\n{end}\n{len(intervals)}'
-    Path(path).write_text("\n".join([header, tier, *intervals, ""]), encoding="utf-8")
+    return "\n".join([f'"IntervalTier"\n"{name}"\n0\n{end}\n{len(intervals)}', *intervals])

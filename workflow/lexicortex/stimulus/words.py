@@ -1,6 +1,7 @@
 """Read the words of a story, with their times."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from lexicortex.errors import InputError
 from lexicortex.stimulus.textgrid import read_textgrid
+from lexicortex.stimulus.whisper_json import read_whisper_json
 from lexicortex.stimulus.word_table import read_word_table
 
 # Pauses, and noises such as {BR}. ds003020 also has the mistyped {LS) and (BR}.
@@ -17,7 +19,7 @@ MAX_TYPICAL_WORD_SECONDS = 10
 
 
 def read_words(path: str | Path, *, lowercase: bool = False) -> pd.DataFrame:
-    """Read a Praat TextGrid, or a table with the columns ``word``, ``onset`` and ``offset``.
+    """Read a Praat TextGrid, Whisper's JSON, or a table of ``word``, ``onset`` and ``offset``.
 
     Returns
     -------
@@ -26,8 +28,10 @@ def read_words(path: str | Path, *, lowercase: bool = False) -> pd.DataFrame:
         Markers of pauses and noises are removed.
     """
     path = Path(path)
-    read = read_textgrid if path.suffix.lower() == ".textgrid" else read_word_table
-    entries = [(word.strip(), onset, offset) for word, onset, offset in read(path)]
+    read = {".textgrid": read_textgrid, ".json": _read_json}.get(
+        path.suffix.lower(), read_word_table
+    )
+    entries = [(" ".join(word.split()), onset, offset) for word, onset, offset in read(path)]
     spoken = [entry for entry in entries if not MARKER.fullmatch(entry[0])]
     if not spoken:
         raise InputError(f"{path} holds no words. Check that it is the story's transcript.")
@@ -36,6 +40,10 @@ def read_words(path: str | Path, *, lowercase: bool = False) -> pd.DataFrame:
     if lowercase:
         words["word"] = words.word.str.lower()
     return words.sort_values(["onset", "offset"], kind="stable", ignore_index=True)
+
+
+def _read_json(path: Path) -> Iterator[tuple[str, float, float]]:
+    return read_whisper_json(path)[["word", "onset", "offset"]].itertuples(index=False)
 
 
 def _check_times(words: pd.DataFrame, path: Path) -> None:

@@ -1,0 +1,5 @@
+"""``python -m lexicortex`` is the ``lexicortex`` command."""
+
+from lexicortex.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,99 @@
+"""The ``lexicortex`` command. Heavy imports wait until a subcommand needs them."""
+
+import argparse
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from lexicortex.errors import InputError, list_problems
+
+ROOT = Path(__file__).resolve().parents[2]
+STUDY_FILE = "study.yaml"
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="lexicortex", description="From audio, language models and fMRI to a report."
+    )
+    commands = parser.add_subparsers(dest="command", required=True)
+    init = commands.add_parser("init", help=f"write a commented {STUDY_FILE} in a folder")
+    init.add_argument("folder", type=Path)
+    init.add_argument("--example", action="store_true", help="add small simulated data to try")
+    for name, purpose in (
+        ("check", "list every problem, and what a run would download and do"),
+        ("run", "run the study; any other arguments go to Snakemake"),
+    ):
+        command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        command.add_argument("--configfile", help=f"default: {STUDY_FILE}, or else the demo's")
+        command.add_argument("--config", nargs="+", default=[], metavar="KEY=VALUE")
+    options, others = parser.parse_known_args(arguments)
+    if others and options.command != "run":
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    try:
+        if options.command == "init":
+            from lexicortex.starting.new_study import write_study
+
+            write_study(options.folder / STUDY_FILE, ROOT / "resources", example=options.example)
+            print(f"Wrote {options.folder / STUDY_FILE}. In its folder, run: lexicortex check")
+            return 0
+        config_file = _config_file(options.configfile)
+        config = _load(config_file, options.config)
+        snakemake = [
+            sys.executable,
+            "-m",
+            "snakemake",
+            *others,
+            f"--snakefile={ROOT / 'Snakefile'}",
+        ]
+        snakemake += [
+            f"--configfile={config_file}",
+            *["--config"] * bool(options.config),
+            *options.config,
+        ]
+        return (
+            _check(config, snakemake) if options.command == "check" else subprocess.call(snakemake)
+        )
+    except InputError as error:
+        print(error, file=sys.stderr)
+        return 1
+
+
+def _config_file(given: str | None) -> Path:
+    if given or Path(STUDY_FILE).exists():
+        return Path(given or STUDY_FILE)
+    print(f"There is no {STUDY_FILE} here, so this is the demo.", file=sys.stderr)
+    return ROOT / "config" / "config.yaml"
+
+
+def _load(path: Path, changes: Sequence[str]) -> dict[str, Any]:
+    """Read a config as Snakemake will, which by itself does not say where the YAML is wrong."""
+    from snakemake.cli import parse_config
+    from snakemake.utils import update_config
+
+    from lexicortex.settings.parsing import read_config
+
+    config = read_config(path)
+    try:
+        update_config(config, parse_config(changes))
+    except ValueError as error:
+        raise InputError(f"--config: {error}") from None
+    return config
+
+
+def _check(config: dict[str, Any], snakemake: Sequence[str]) -> int:
+    from lexicortex.settings import parse_study
+    from lexicortex.starting.survey import survey
+
+    lines, problems = survey(parse_study(config), ROOT / "resources")
+    print("\n".join(lines))
+    if problems:
+        raise list_problems("\nThe study cannot run yet:", problems)
+    dry = subprocess.run([*snakemake, "--dry-run", "--quiet=rules"], capture_output=True, text=True)
+    if dry.returncode:
+        raise InputError(dry.stdout + dry.stderr)
+    _, _, jobs = (dry.stdout + dry.stderr).partition("Job stats:\n")
+    print("\nJobs to run:", jobs.split("\n\n")[0] or "None. The results are up to date.", sep="\n")
+    print("\nNo problems found.")
+    return 0

@@ -1,0 +1,65 @@
+"""Look for files, and keep account of what is missing and what must be downloaded."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from lexicortex.datasets.downloads import Download, find_in, read_manifest
+from lexicortex.datasets.presence import check_fetched
+from lexicortex.errors import InputError
+from lexicortex.settings import Study
+
+DOWNLOADS = "resources/downloads"
+PUBLISHER = {"ds003020": "ds003020", "lebel-pcs": "automated-brain-explanations"}
+
+
+class Finder:
+    """A search goes on past a problem, so that a user hears of all of them at once.
+
+    Attributes
+    ----------
+    problems : list of str
+    absent : the paths that are missing or not fetched
+    downloads : dict of Download by path
+    """
+
+    def __init__(self, study: Study, resources: Path) -> None:
+        self.study, self.dataset, self.resources = study, study.dataset, resources
+        self.results = f"results/{study.name}"
+        self.simulated = f"{self.results}/simulated"
+        self.manifests = {
+            source: read_manifest(resources / "manifests" / f"{source}.tsv")
+            for source in PUBLISHER.values()
+        }
+        self.problems: list[str] = []
+        self.absent: set[str] = set()
+        self.downloads: dict[str, Download] = {}
+
+    @contextmanager
+    def noting(self, key: str) -> Iterator[None]:
+        """Note an error as a problem with a key of the config."""
+        try:
+            yield
+        except InputError as error:
+            self.problems.append(f"{key}: {error}")
+
+    def existing(self, key: str, path: str | Path) -> str:
+        path = str(Path(path))
+        self.absent.add(path)
+        with self.noting(key):
+            check_fetched(Path(path))
+            self.absent.remove(path)
+        return path
+
+    def download(self, download: Download) -> str:
+        target = f"{DOWNLOADS}/{download.source}/{download.path}"
+        self.downloads[target] = download
+        return target
+
+    def in_ds003020(self, path: str) -> str:
+        """A file of the user's own copy, or else the download."""
+        if self.dataset.source == "ds003020" and self.dataset.root:
+            return self.existing("dataset.root", find_in(Path(self.dataset.root), path))
+        if path not in self.manifests["ds003020"]:
+            raise InputError(f"{path} is not among the downloads. Set dataset.root to a copy.")
+        return self.download(self.manifests["ds003020"][path])

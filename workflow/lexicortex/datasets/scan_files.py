@@ -1,0 +1,141 @@
+"""Find the files of each subject's responses to each story."""
+
+import glob
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from lexicortex.datasets.finder import PUBLISHER, Finder
+from lexicortex.datasets.fmriprep import confounds_file, find_runs
+from lexicortex.errors import InputError, suggest
+
+VOXELS = "derivative/preprocessed_data/{subject}/{story}.hf5"
+IMAGE = re.compile(r"(\.(func|dtseries))?\.(nii(\.gz)?|gii)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Scan:
+    """One subject's responses to one story, and what is done to them on reading.
+
+    Attributes
+    ----------
+    runs : for each repeat its file, or the files of its two hemispheres
+        An array file may hold several repeats.
+    trim : the TRs to drop from the start and from the end
+    mask, order : for 4-D volumes
+    confounds : a table for each run, if any
+    """
+
+    runs: Sequence[Sequence[str]]
+    tr: float = 2.0
+    trim: Sequence[int] = (0, 0)
+    checksum: str | None = None
+    mask: str | None = None
+    order: Literal["nilearn", "pycortex"] = "nilearn"
+    detrend: bool = False
+    standardize: bool = False
+    confounds: Sequence[str] = field(default_factory=list)
+    confound_names: Sequence[str] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.runs[0][0]
+
+    @property
+    def is_volume(self) -> bool:
+        image = IMAGE.search(self.name)
+        return image is not None and image[0].lower() in (".nii", ".nii.gz")
+
+    @property
+    def paths(self) -> list[str]:
+        paths = (*(path for run in self.runs for path in run), *self.confounds, self.mask)
+        return [path for path in paths if path]
+
+
+def find_scan(finder: Finder, subject: str, story: str) -> Scan:
+    dataset, path = finder.dataset, VOXELS.format(subject=subject, story=story)
+    if dataset.source == "local":
+        return _local_scan(finder, subject, story)
+    if dataset.source == "simulated":
+        return Scan([[f"{finder.simulated}/{path}"]], dataset.tr)
+    if dataset.source == "ds003020" and dataset.root:
+        return Scan([[finder.in_ds003020(path)]])  # a copy may hold more than the manifest does
+
+    # Both sources' paths have the subject third.
+    files = finder.manifests[PUBLISHER[dataset.source]].values()
+    scans = {
+        (f.path.split("/")[2], Path(f.path).stem): f
+        for f in files
+        if f.path.endswith((".hf5", ".pkl"))
+    }
+    if not (stories := [name for who, name in scans if who == subject]):
+        advice = suggest(subject, {who for who, _ in scans})
+        raise InputError(f"{dataset.source} has no {subject!r} for dataset.subjects. {advice}")
+    if story not in stories:
+        raise InputError(
+            f"{dataset.source} has no {story!r} for {subject}. {suggest(story, stories)}"
+        )
+    file = scans[subject, story]
+    copy = dataset.root and finder.existing("dataset.root", Path(dataset.root, file.path))
+    return Scan([[copy or finder.download(file)]], checksum=file.checksum)
+
+
+def sampling_delay(path: str, tr: float) -> float:
+    """How much later than the middle of its TR a volume was sampled, by its JSON sidecar.
+
+    Slice-timing correction moves all slices to one moment, which fMRIPrep records as StartTime.
+    """
+    if not IMAGE.search(path) or not (sidecar := Path(IMAGE.sub(".json", path))).is_file():
+        return 0
+    try:
+        facts = json.loads(sidecar.read_bytes())
+        stated, start = (
+            float(facts.get("RepetitionTime", tr)),
+            float(facts.get("StartTime", tr / 2)),
+        )
+    except (ValueError, TypeError, AttributeError) as error:
+        raise InputError(f"{sidecar} is not a BIDS sidecar: {error}") from error
+    if abs(stated - tr) > 1e-3:
+        raise InputError(f"{sidecar} gives a TR of {stated:g} s, not {tr:g}. Correct dataset.tr.")
+    return start - tr / 2
+
+
+def _local_scan(finder: Finder, subject: str, story: str) -> Scan:
+    dataset, clean = finder.dataset, finder.dataset.clean
+    names = {"subject": subject, "story": story}
+    if dataset.fmriprep:
+        key, wanted = "dataset.fmriprep", dataset.entities_of(story)
+        runs = find_runs(dataset.fmriprep, subject, wanted)
+        tables = [confounds_file(run[0]) for run in runs if clean.confounds]
+    else:
+        key, pattern = "dataset.responses", str(dataset.responses)
+        sides = "LR" if "{hemi}" in pattern else "L"
+        repeats = _repeats(pattern.format(**names, hemi="L", repeat="\0"))
+        runs = [[Path(pattern.format(**names, hemi=h, repeat=n)) for h in sides] for n in repeats]
+        table = dataset.confounds
+        tables = [
+            Path(table.format(**names, repeat=n)) for n in repeats if table and clean.confounds
+        ]
+    return Scan(
+        [[finder.existing(key, path) for path in run] for run in runs],
+        dataset.tr,
+        dataset.trim_of(story),
+        detrend=bool(clean.detrend),
+        standardize=bool(clean.standardize),
+        confounds=[finder.existing("dataset.confounds", path) for path in tables],
+        confound_names=clean.confounds or [],
+    )
+
+
+def _repeats(path: str) -> list[str]:
+    """The numbers that stand for the NUL in the paths on disk, or else the 1 that should."""
+    first, *others = map(re.escape, str(Path(path)).split("\0"))
+    if not others:
+        return ["1"]
+    numbered = re.compile(first + r"(\d+)" + r"\1".join(others))
+    found = glob.glob(glob.escape(str(Path(path))).replace("\0", "*"))  # noqa: PTH207
+    numbers = [match[1] for name in found if (match := numbered.fullmatch(name))]
+    return sorted(numbers, key=int) or ["1"]

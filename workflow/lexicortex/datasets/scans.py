@@ -1,0 +1,72 @@
+"""One subject's runs of one story, trimmed and cleaned, whatever files they lie in."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import zip_longest
+
+import numpy as np
+
+from lexicortex.arrays import FloatArray
+from lexicortex.datasets.cleaning import clean_run, read_confounds
+from lexicortex.datasets.grid import read_mask
+from lexicortex.datasets.recordings import Recording, open_recording
+from lexicortex.datasets.scan_files import Scan
+from lexicortex.errors import InputError
+
+MAX_UNEQUAL_SECONDS = 10
+
+
+class Repeats:
+    """The runs of a scan, cut to the shortest and then trimmed. None is read until asked for.
+
+    Attributes
+    ----------
+    shape : the numbers of repeats, TRs and voxels
+    """
+
+    def __init__(self, scan: Scan, runs: Sequence[Recording]) -> None:
+        self._scan, self._runs = scan, runs
+        self.simulated = any(run.simulated for run in runs)
+        repeats, lengths, widths = zip(*(run.shape for run in runs), strict=True)
+        if len(set(widths)) > 1 or np.ptp(lengths) * scan.tr > MAX_UNEQUAL_SECONDS:
+            sizes = ", ".join(f"{f[0]} {r.shape[1:]}" for f, r in zip(scan.runs, runs, strict=True))
+            raise InputError(
+                f"Repeats of one story differ in TRs or voxels: {sizes}. Remove a run that was cut "
+                "short. If these are parts of a story, list each part as a story."
+            )
+        for files, run in zip(scan.runs, runs, strict=True):
+            if run.tr and abs(run.tr - scan.tr) > 1e-3:
+                raise InputError(
+                    f"{files[0]} has a TR of {run.tr:g} s, but dataset.tr is {scan.tr:g}. "
+                    "Correct whichever is wrong."
+                )
+        self._rows = slice(scan.trim[0], min(lengths) - scan.trim[1])
+        if (n_trs := self._rows.stop - self._rows.start) < 2:
+            raise InputError(f"{scan.name} has {min(lengths)} TRs, too few to trim {scan.trim}.")
+        self.shape = (sum(repeats), n_trs, widths[0])
+        if scan.confounds and max(repeats) > 1:
+            raise InputError(f"{scan.name} holds several runs, but dataset.confounds is for one.")
+        self._confounds = [
+            read_confounds(path, scan.confound_names, length)[self._rows]
+            for path, length in zip(scan.confounds, lengths, strict=False)
+        ]
+
+    def read(self, voxels: slice) -> FloatArray:
+        """Read an array of shape (n_repeats, n_trs, n_chosen), in float64."""
+        scan, blocks = self._scan, [run.read(voxels)[:, self._rows] for run in self._runs]
+        block = blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
+        if scan.detrend or scan.standardize or scan.confounds:
+            for run, confounds in zip_longest(block, self._confounds):
+                run[:] = clean_run(
+                    run, confounds, detrend=scan.detrend, standardize=scan.standardize
+                )
+        return block
+
+
+@contextmanager
+def open_scan(scan: Scan) -> Iterator[Repeats]:
+    """Open every run, and check their headers against each other."""
+    grid = read_mask(scan.mask, scan.order) if scan.mask else None
+    with ExitStack() as stack:
+        opened = (open_recording(*files, checksum=scan.checksum, grid=grid) for files in scan.runs)
+        yield Repeats(scan, [stack.enter_context(recording) for recording in opened])

@@ -1,0 +1,77 @@
+"""Reduce one subject's responses, once, to the averages and reliabilities that fits need."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from lexicortex.arrays import BLOCK_VALUES, BoolArray, FloatArray, column_blocks
+from lexicortex.datasets.scan_files import Scan
+from lexicortex.datasets.scans import Repeats, open_scan
+from lexicortex.errors import InputError
+from lexicortex.evaluation.metrics import correlate
+from lexicortex.evaluation.reliability import (
+    explainable_variance,
+    halves,
+    spearman_brown,
+    variance_ratio,
+)
+from lexicortex.storage import create_stored
+
+VOXELS_PER_CHUNK = 256
+
+
+def prepare_responses(path: str | Path, scans: Mapping[str, Scan]) -> None:
+    """Read each story's files once, in blocks of voxels, and write the subject's responses file."""
+    with create_stored(path, "responses") as stored:
+        stored.attrs["simulated"] = False
+        for story, scan in scans.items():
+            with open_scan(scan) as recording:
+                stored.attrs["simulated"] |= recording.simulated
+                _prepare_story(stored.create_group(story), recording, scan.name)
+
+
+def _prepare_story(group: h5py.Group, recording: Repeats, file: str) -> None:
+    n_repeats, n_trs, n_voxels = recording.shape
+    group.attrs["n_repeats"] = n_repeats
+    n_chunks = max(BLOCK_VALUES // (n_repeats * n_trs * VOXELS_PER_CHUNK), 1)
+    for block in column_blocks(n_voxels, n_chunks * VOXELS_PER_CHUNK):
+        for name, values in _summarize(recording.read(block)).items():
+            if name not in group:
+                shape = (*values.shape[:-1], n_voxels)
+                chunks = (n_trs, min(VOXELS_PER_CHUNK, n_voxels)) if values.ndim == 2 else None
+                group.create_dataset(name, shape, bool if name == "valid" else "f4", chunks=chunks)
+            group[name][..., block] = values
+    if not group["valid"][:].any():
+        raise InputError(
+            f"{file}: every voxel has NaN, or is constant, in some repeat. "
+            "If whole TRs or repeats are missing, fill in those TRs or remove those repeats."
+        )
+    if n_repeats > 1:
+        ev = group["ev"][:]
+        examples = [int(np.nanargmax(ev)), int(np.nanargmin(ev))]
+        group["example_voxels"] = examples
+        group["examples"] = [recording.read(slice(v, v + 1))[..., 0] for v in examples]
+
+
+def _summarize(repeats: FloatArray) -> dict[str, FloatArray | BoolArray]:
+    """A voxel with NaN, or without variance, in any repeat is NaN in every summary."""
+    highest, lowest = repeats.max(axis=1), repeats.min(axis=1)
+    valid = (np.isfinite(highest) & np.isfinite(lowest) & (highest > lowest)).all(axis=0)
+    repeats[..., ~valid] = np.nan
+    repeats -= repeats.mean(axis=1, keepdims=True)
+    if len(repeats) == 1:
+        return {"valid": valid, "mean": repeats[0]}
+    odd, even = halves(repeats)
+    split_half = correlate(odd, even)
+    return {
+        "valid": valid,
+        "mean": repeats.mean(axis=0),
+        "odd": odd,
+        "even": even,
+        "split_half": split_half,
+        "ev": explainable_variance(split_half),
+        "variance_ratio": variance_ratio(repeats),
+        "ceiling": spearman_brown(split_half, len(repeats)),
+    }

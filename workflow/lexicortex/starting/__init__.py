@@ -1,0 +1,1 @@
+"""What comes before a run: a new study's files, and a survey of a study."""

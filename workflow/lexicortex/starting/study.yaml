@@ -1,0 +1,37 @@
+# One study. Paths count from this folder. Try it with `lexicortex check`, then `lexicortex run`.
+name: my-study                      # results go to results/my-study/
+
+dataset:
+  subjects: [sub-01]
+  stories: [first, second]          # the last is held out for testing
+
+  # The words. Give audio for Whisper to transcribe, or word times that you already have.
+  audio: audio/{story}.wav          # or .flac, .mp3, .ogg
+  # transcripts: text/{story}.txt   # plain text, to be timed against the audio
+  # words: words/{story}.TextGrid   # or .tsv, .csv, BIDS events, Whisper's JSON
+  corrected: corrected              # a corrected draft here, such as first.tsv, is used instead
+
+  # The scans: 4-D NIfTI, GIFTI, CIFTI, HDF5 or .npy. Put {repeat} in the path for repeats.
+  responses: bold/{subject}/{story}.nii.gz
+  # fmriprep:                       # in place of responses; each story is a task
+  #   folder: derivatives/fmriprep
+  #   entities: {space: T1w}
+  anatomy:
+    mask: bold/{subject}/mask.nii.gz
+  clean: {detrend: true, standardize: true}
+
+  tr: 2.0                           # seconds between volumes
+  start: -6.0                       # the audio starts 6 s into the scan. CHANGE THIS to yours.
+  trim: [0, 0]                      # volumes to drop from the start and the end of each run
+
+transcription:
+  model: openai/whisper-small
+  # language: en                    # detected if left out
+
+models:                             # Hugging Face ids, or folders
+  - openai-community/gpt2
+# features:                         # your own, as one row for each volume
+#   envelope: features/{story}.npy
+
+mappings: [ridge]                   # add bilstm for the paper's network
+directions: [encoding, decoding]

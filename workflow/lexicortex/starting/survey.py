@@ -1,0 +1,51 @@
+"""What a study has, lacks and will download, without running it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from lexicortex.anatomy.preparation import read_volumes
+from lexicortex.datasets.sources import Sources
+from lexicortex.errors import InputError
+from lexicortex.evaluation.checks import Inspection
+from lexicortex.features.checkpoints import download_size
+from lexicortex.settings import Study
+
+
+def survey(study: Study, resources: Path) -> tuple[list[str], list[str]]:
+    """Lines that describe the study, and the problems of the files that are at hand."""
+    sources = Sources(study, resources, strict=False)
+    paths = [*sources.paths, *sources.words.values()]
+    at_hand = {path for path in paths if Path(path).is_file()} - sources.absent
+    # What a job wrote under an earlier config may be about to change.
+    at_hand = {path for path in at_hand if not path.startswith(f"results/{study.name}/")}
+    sizes, found = Inspection(**sources.checks(at_hand)).run()
+    problems = [*sources.problems, *found]
+    for files in sources.anatomy.values():
+        try:
+            if at_hand >= set(files.paths):
+                read_volumes(files)
+        except InputError as error:
+            problems.append(str(error))
+
+    lines = [f"Study: {study.name}"]
+    if len(sizes):
+        shown = sizes[["subject", "story", "repeats", "trs", "voxels"]]
+        lines += ["", shown.to_string(index=False)]
+    lines += ["", "Words:", *_words(sources)]
+    waiting = [file.size for path, file in sources.downloads.items() if not Path(path).exists()]
+    downloads = {f"{len(waiting)} data files": sum(waiting)}
+    models = [(model.id, model.revision) for model in study.models]
+    models += [(study.whisper, study.transcription.revision)] if study.whisper else []
+    for model, revision in models:
+        try:
+            downloads[model] = download_size(model, revision, study.mirror)
+        except InputError as error:
+            problems.append(str(error))
+    sized = [f"  {name}: {size / 1e6:,.0f} MB" for name, size in downloads.items() if size]
+    return [*lines, "", "To download, at most:", *(sized or ["  nothing"])], problems
+
+
+def _words(sources: Sources) -> Iterator[str]:
+    for story, files in sources.stories.items():
+        draft = f"Whisper, on {files.audio}" + f" and {files.transcript}" * bool(files.transcript)
+        yield f"  {story}: {draft if files.used == files.heard else files.used}"

@@ -1,4 +1,4 @@
-"""lexicortex: from audio, language models and fMRI to tables, flatmaps and a report."""
+# lexicortex: from audio, language models and fMRI to tables, flatmaps and a report.
 
 from snakemake.utils import min_version
 

@@ -1,4 +1,4 @@
-"""Find where each subject's voxels lie. No other rule needs pycortex."""
+# Find where each subject's voxels lie. No other rule needs pycortex.
 
 from lexicortex.datasets.anatomy_files import (
     MATRICES,
@@ -11,7 +11,9 @@ from lexicortex.datasets.anatomy_files import (
 S1_FOLDER = f"{SOURCES.simulated}/{SIMULATED_CORTEX}"
 
 # Simulated subjects all lie on one cortex, which is then flattened once.
-OWNERS = {subject: "S1" if DATASET.source == "simulated" else subject for subject in SOURCES.anatomy}
+OWNERS = {
+    subject: "S1" if DATASET.source == "simulated" else subject for subject in SOURCES.anatomy
+}
 ANATOMY_FILES = {OWNERS[subject]: files for subject, files in SOURCES.anatomy.items()}
 ANATOMY = {subject: f"{RESULTS}/anatomy/{owner}.h5" for subject, owner in OWNERS.items()}
 

@@ -1,4 +1,4 @@
-"""The study, and the functions that the rules share."""
+# The study, and the functions that the rules share.
 
 import re
 from dataclasses import asdict
@@ -41,7 +41,11 @@ TABLE_NUMBERS = {
     ("bilstm", "decoding"): "7",
 }
 SCORE_TABLES = {
-    f"table{TABLE_NUMBERS[mapping, direction]}{STUDY.suffix(protocol)}": (mapping, direction, protocol)
+    f"table{TABLE_NUMBERS[mapping, direction]}{STUDY.suffix(protocol)}": (
+        mapping,
+        direction,
+        protocol,
+    )
     for mapping, direction, protocol in product(STUDY.mappings, STUDY.directions, STUDY.protocols)
 }
 

@@ -1,4 +1,4 @@
-"""Fetch or simulate the data, check it, and reduce each subject's responses."""
+# Fetch or simulate the data, check it, and reduce each subject's responses.
 
 from lexicortex.datasets.finder import DOWNLOADS
 from lexicortex.datasets.scan_files import VOXELS
@@ -12,8 +12,8 @@ rule download:
         f"{DOWNLOADS}/logs/{{file}}.log",
     wildcard_constraints:
         file=one_of(path.removeprefix(f"{DOWNLOADS}/") for path in SOURCES.downloads),
-    localrule: True
     priority: 2
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -1,4 +1,4 @@
-"""Fetch each language model, and extract its representations."""
+# Fetch each language model, and extract its representations.
 
 
 rule fetch_model:
@@ -8,8 +8,8 @@ rule fetch_model:
         f"{RESULTS}/models/{{model}}/{{representation}}.json",
     log:
         f"{RESULTS}/logs/fetch_model/{{model}}/{{representation}}.log",
-    localrule: True
     priority: 4
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -1,4 +1,4 @@
-"""Fit each mapping, and gather the scores."""
+# Fit each mapping, and gather the scores.
 
 
 rule fit_ridge:

@@ -1,4 +1,4 @@
-"""Scores across the brain: flatmaps or slices, volumes, and tables by region."""
+# Scores across the brain: flatmaps or slices, volumes, and tables by region.
 
 from lexicortex.reporting.map_choice import MapChoice, model_cells
 

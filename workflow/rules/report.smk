@@ -1,4 +1,4 @@
-"""The report page, and what only it shows."""
+# The report page, and what only it shows.
 
 LAGS = {subject: f"{RESULTS}/lags/{subject}.tsv" for subject in DATASET.subjects}
 HELD_OUT = [protocol for protocol in STUDY.protocols if protocol != "repeat_split"]

@@ -1,4 +1,4 @@
-"""Tables, figures, and the record of the config."""
+# Tables, figures, and the record of the config.
 
 RESPONSES = {subject: f"{RESULTS}/responses/{subject}.h5" for subject in DATASET.subjects}
 # What opens each subject's responses: the file, and the test story.

@@ -1,4 +1,4 @@
-"""From audio to words with times, and drafts for a person to correct."""
+# From audio to words with times, and drafts for a person to correct.
 
 from lexicortex.datasets.word_files import DRAFT_RECORD, HEARD
 
@@ -13,8 +13,8 @@ rule fetch_whisper:
         f"{RESULTS}/models/whisper.json",
     log:
         f"{RESULTS}/logs/fetch_whisper.log",
-    localrule: True
     priority: 4
+    localrule: True
     conda:
         ENVIRONMENT
     params:

@@ -8,8 +8,9 @@ BENCHMARKS ?= ridge_wide features bilstm transcription memory ridge_tall
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores all
 
+# The workers fill the cores, and threads of their own would only spin against each other.
 test: lint
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope
+	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

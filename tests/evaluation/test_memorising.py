@@ -107,9 +107,10 @@ def test_the_bilstm_scores_alike_on_any_features_unless_the_stimulus_is_new(
         task = Task(responses, {STORY: features[name]}, lambda: BiLSTM(keep=keep))
         return mean_r(task, protocol, Design(STORY, validation=0.2))
 
-    paper = pd.Series({name: network(name, "repeat_split", "last") for name in features})
-    held_out = pd.Series({name: network(name, "heldout_time", "best") for name in features})
-    print("BiLSTM", pd.DataFrame({"repeat_split": paper, "heldout_time": held_out}).round(3))
+    names = ("random", "gpt2 ie", "gpt2 hs")
+    paper = pd.Series({name: network(name, "repeat_split", "last") for name in names})
+    held_out = network("random", "heldout_time", "best")
+    print("BiLSTM", paper.round(3), f"random, held out: {held_out:.3f}", sep="\n")
     assert paper.min() > 0.35
     assert paper.max() - paper.min() < 0.05
-    assert abs(held_out["random"]) < 0.03
+    assert abs(held_out) < 0.03

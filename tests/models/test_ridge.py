@@ -9,6 +9,7 @@ from sklearn.base import clone
 from sklearn.model_selection import GroupKFold, KFold, ShuffleSplit, TimeSeriesSplit
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from threadpoolctl import threadpool_limits
 
 from lexicortex.evaluation.metrics import correlate
 from lexicortex.models import RidgeCV, spectrum
@@ -147,3 +148,13 @@ def test_refuses_nan_and_bad_alphas():
     Y[4, 7] = np.nan
     with pytest.raises(ValueError, match="Column 7 of y"):
         RidgeCV().fit(X, Y)
+
+
+def test_blocks_on_several_threads_give_the_same_fit():
+    rng = np.random.default_rng(0)
+    X, Y = rng.standard_normal((60, 20)), rng.standard_normal((60, 2000))
+    fits = []
+    for threads in (1, 3):
+        with threadpool_limits(threads):
+            fits.append(RidgeCV().fit(X, Y).coef_)
+    np.testing.assert_allclose(*fits, atol=1e-12)

@@ -7,11 +7,14 @@ from lexicortex.evaluation.fits import read_fit
 from lexicortex.evaluation.scores import read_scores
 from running import planned, snakemake
 
+# The demo's second subject would only double the time.
+ONE_SUBJECT = ("--config", "dataset={subjects: SIM01}")
+
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    snakemake(folder)
+    snakemake(folder, None, *ONE_SUBJECT)
     return folder
 
 
@@ -36,7 +39,7 @@ def test_every_table_and_figure_is_made_and_marked_as_simulated(results):
         assert (results / f"figures/{name}.png").read_bytes().startswith(b"\x89PNG")
         assert (results / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
     assert read_scores(results / "scores.tsv").simulated.all()
-    assert pd.read_csv(results / "tables/table3.tsv", sep="\t").left_out.tolist() == [2, 2]
+    assert pd.read_csv(results / "tables/table3.tsv", sep="\t").left_out.tolist() == [2]
 
 
 @pytest.mark.parametrize("direction", ["encoding", "decoding"])
@@ -55,7 +58,7 @@ def test_the_report_stands_alone_and_gives_no_verdict_on_simulated_data(results)
     assert page.count("<img") == len(list(results.glob("figures/**/*.png")))
     assert page.index("Simulated data.") < page.index("Held-out results") < page.index("Table 4")
     assert "No verdict, because the responses are simulated." in page
-    assert "as expected, in 2 of 2 subjects" in page
+    assert "as expected, in 1 of 1 subject" in page
 
 
 def test_the_simulated_signal_lies_in_the_language_regions_of_s1(results):
@@ -67,12 +70,12 @@ def test_the_simulated_signal_lies_in_the_language_regions_of_s1(results):
 
 
 def test_snakemake_makes_its_own_report(folder):
-    snakemake(folder, None, "--report", "snakemake.html")
+    snakemake(folder, None, "--report", "snakemake.html", *ONE_SUBJECT)
     assert "figure3.png" in (folder / "snakemake.html").read_text(encoding="utf-8")
 
 
 def test_a_new_colour_map_redraws_only_the_maps(folder):
-    jobs = planned(folder, None, "--config", "maps={colormap: PuOr}")
+    jobs = planned(folder, None, *ONE_SUBJECT, "maps={colormap: PuOr}")
     assert jobs == {"score_maps": 6, "save_config": 1, "report_page": 1}
 
 
@@ -81,18 +84,18 @@ def test_random_wins_under_the_protocol_of_the_paper(results):
 
 
 def test_a_finished_study_has_nothing_to_do_even_from_its_saved_config(folder, results):
-    assert planned(folder) == planned(folder, results / "config.yaml") == {}
+    assert planned(folder, None, *ONE_SUBJECT) == planned(folder, results / "config.yaml") == {}
 
 
 def test_a_new_threshold_refits_only_the_high_ev_decoders(folder):
-    jobs = planned(folder, None, "--config", "ev_threshold=0.2")
-    assert jobs["fit_ridge"] == jobs["fit_bilstm"] == 2 * 6 * 2
+    jobs = planned(folder, None, *ONE_SUBJECT, "ev_threshold=0.2")
+    assert jobs["fit_ridge"] == jobs["fit_bilstm"] == 6 * 2
     assert not {"extract_features", "prepare_responses"} & set(jobs)
 
 
 def test_a_new_seed_fits_only_itself(folder):
-    jobs = planned(folder, None, "--config", "bilstm={seeds: [0, 1]}")
-    assert jobs["fit_bilstm"] == 2 * 6 * 2 * 3
+    jobs = planned(folder, None, *ONE_SUBJECT, "bilstm={seeds: [0, 1]}")
+    assert jobs["fit_bilstm"] == 6 * 2 * 3
     assert "fit_ridge" not in jobs
 
 

@@ -69,6 +69,13 @@ def test_a_new_model_runs_only_its_own_jobs_and_the_summaries(study, tiny_model)
     }
 
 
+def test_a_change_that_the_data_check_shares_still_reaches_the_fits(study):
+    folder, config = study
+    assert planned(folder, config | {"heldout": {"folds": 2}})["fit_ridge"] == 4 * 3
+    jobs = planned(folder, config | {"dataset": config["dataset"] | {"start": -2}})
+    assert (jobs["extract_features"], jobs["fit_ridge"]) == (2, 3 * 3)
+
+
 def test_subjects_may_differ_in_stories_and_repeats_and_bring_their_own_features(study):
     folder, config = study
     for story in config["dataset"]["stories"]:

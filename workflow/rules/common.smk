@@ -25,8 +25,6 @@ except InputError as error:
 DATASET = STUDY.dataset
 RESULTS = f"results/{STUDY.name}"
 MODELS = {model.name: model for model in STUDY.models}
-# Simulated scans can follow Whisper's words, so no check before Whisper waits for them.
-GIVEN_FILES = [path for path in SOURCES.paths if not path.startswith(f"{SOURCES.simulated}/")]
 FEATURES = f"{RESULTS}/features/{{model}}/{{representation}}.h5"
 FIT = "{subject}/{model}/{representation}/{direction}-{protocol}-{voxels}"
 FIT_FILES = {

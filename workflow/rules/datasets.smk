@@ -1,8 +1,18 @@
 # Fetch or simulate the data, check it, and reduce each subject's responses.
 
 from lexicortex.datasets.finder import DOWNLOADS
+from lexicortex.errors import list_problems
 from lexicortex.datasets.scan_files import VOXELS
 from lexicortex.datasets.word_files import TEXTGRID
+
+
+# No job waits for check_data through ancient(): whenever the check was due, Snakemake would then
+# overlook every change to the jobs behind it. So the files at hand are checked here as well.
+onstart:
+    from lexicortex.starting.survey import inspect_at_hand
+
+    if problems := inspect_at_hand(SOURCES)[1]:
+        raise SystemExit(str(list_problems("The data cannot be used:", problems)))
 
 
 rule download:
@@ -62,7 +72,6 @@ rule check_data:
     input:
         SOURCES.paths,
         SOURCES.words.values(),
-        ANATOMY.values(),
     output:
         f"{RESULTS}/data.tsv",
     log:
@@ -80,8 +89,6 @@ rule check_data:
 rule prepare_responses:
     input:
         lambda w: [path for scan in SOURCES.scans[w.subject].values() for path in scan.paths],
-        # Wait for the check, but do not run again just because it did.
-        ancient(rules.check_data.output),
     output:
         f"{RESULTS}/responses/{{subject}}.h5",
     log:

@@ -25,26 +25,8 @@ rule fetch_whisper:
         "../scripts/fetch_model.py"
 
 
-rule check_before_transcribing:
-    input:
-        GIVEN_FILES,
-    output:
-        f"{RESULTS}/transcripts/whisper/checked.tsv",
-    log:
-        f"{RESULTS}/logs/check_before_transcribing.log",
-    priority: 3
-    conda:
-        ENVIRONMENT
-    params:
-        files=SOURCES.checks(GIVEN_FILES),
-        code=code("check_data"),
-    script:
-        "../scripts/check_data.py"
-
-
 rule transcribe:
     input:
-        ancient(rules.check_before_transcribing.output),
         checkpoint=rules.fetch_whisper.output[0],
         audio=lambda wildcards: SOURCES.stories[wildcards.story].audio,
         transcript=lambda wildcards: SOURCES.stories[wildcards.story].transcript or [],

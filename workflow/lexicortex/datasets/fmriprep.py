@@ -16,6 +16,7 @@ ENDINGS = {
 }
 LONG_NAMES = {"ses": "session", "acq": "acquisition", "dir": "direction", "rec": "reconstruction"}
 OF_A_REPEAT = {"session", "run", "direction"}
+OF_A_FILE = {"hemi", "extension"}
 AFTER_THE_RUN = re.compile(r"_(hemi|space|cohort|res|den|desc)-[^_]+|_bold\..*$")
 Entities = dict[str, str]
 
@@ -37,7 +38,9 @@ def find_runs(settings: FMRIPrep, subject: str, wanted: Entities) -> list[list[P
             raise InputError(f"{folder} has no run with {key} {value!r}. {suggest(value, present)}")
     varying = {
         key: sorted({entities.get(key, "none") for entities in files.values()})
-        for key in {key for entities in files.values() for key in entities} - OF_A_REPEAT - {"hemi"}
+        for key in {key for entities in files.values() for key in entities}
+        - OF_A_REPEAT
+        - OF_A_FILE
     }
     if choices := {key: values for key, values in varying.items() if len(values) > 1}:
         raise InputError(f"{folder} has several of {choices}. Choose in dataset.fmriprep.entities.")
@@ -52,8 +55,13 @@ def find_runs(settings: FMRIPrep, subject: str, wanted: Entities) -> list[list[P
             f"{folder} has {len(runs)} runs of {wanted}. If each is the same story again, set "
             "dataset.fmriprep.repeats to true. If not, give each story its run in dataset.by_story."
         )
-    if settings.format == "gifti" and (odd := [own for own in runs.values() if len(own) != 2]):
-        raise InputError(f"{odd[0][0]} lacks its other hemisphere.")
+    expected = ("L", "R") if settings.format == "gifti" else (None,)
+    for own in runs.values():
+        if tuple(files[file].get("hemi") for file in own) != expected:
+            raise InputError(
+                f"one run has the files {', '.join(map(str, own))}. Expected one file or, for "
+                "GIFTI, one for each hemisphere."
+            )
     return [runs[key] for key in sorted(runs)]
 
 

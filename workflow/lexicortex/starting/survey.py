@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import pandas as pd
+
 from lexicortex.anatomy.preparation import read_volumes
 from lexicortex.datasets.sources import Sources
 from lexicortex.errors import InputError
@@ -14,19 +16,8 @@ from lexicortex.settings import Study
 def survey(study: Study, resources: Path) -> tuple[list[str], list[str]]:
     """Lines that describe the study, and the problems of the files that are at hand."""
     sources = Sources(study, resources, strict=False)
-    paths = [*sources.paths, *sources.words.values()]
-    at_hand = {path for path in paths if Path(path).is_file()} - sources.absent
-    # What a job wrote under an earlier config may be about to change.
-    at_hand = {path for path in at_hand if not path.startswith(f"results/{study.name}/")}
-    sizes, found = Inspection(**sources.checks(at_hand)).run()
+    sizes, found = inspect_at_hand(sources)
     problems = [*sources.problems, *found]
-    for files in sources.anatomy.values():
-        try:
-            if at_hand >= set(files.paths):
-                read_volumes(files)
-        except InputError as error:
-            problems.append(str(error))
-
     lines = [f"Study: {study.name}"]
     if len(sizes):
         shown = sizes[["subject", "story", "repeats", "trs", "voxels"]]
@@ -43,6 +34,20 @@ def survey(study: Study, resources: Path) -> tuple[list[str], list[str]]:
             problems.append(str(error))
     sized = [f"  {name}: {size / 1e6:,.0f} MB" for name, size in downloads.items() if size]
     return [*lines, "", "To download, at most:", *(sized or ["  nothing"])], problems
+
+
+def inspect_at_hand(sources: Sources) -> tuple[pd.DataFrame, list[str]]:
+    """The sizes and the problems of the files that are there, other than those that jobs write."""
+    given = (path for path in sources.paths if not path.startswith(f"{sources.simulated}/"))
+    at_hand = {path for path in given if Path(path).is_file()} - sources.absent
+    sizes, problems = Inspection(**sources.checks(at_hand)).run()
+    for files in sources.anatomy.values():
+        try:
+            if at_hand >= set(files.paths):
+                read_volumes(files)
+        except InputError as error:
+            problems.append(str(error))
+    return sizes, problems
 
 
 def _words(sources: Sources) -> Iterator[str]:

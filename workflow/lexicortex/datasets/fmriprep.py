@@ -36,12 +36,8 @@ def find_runs(settings: FMRIPrep, subject: str, wanted: Entities) -> list[list[P
         files = {f: e for f, e in files.items() if _plain(e.get(key, "none")) == _plain(value)}
         if not files:
             raise InputError(f"{folder} has no run with {key} {value!r}. {suggest(value, present)}")
-    varying = {
-        key: sorted({entities.get(key, "none") for entities in files.values()})
-        for key in {key for entities in files.values() for key in entities}
-        - OF_A_REPEAT
-        - OF_A_FILE
-    }
+    keys = {key for entities in files.values() for key in entities} - OF_A_REPEAT - OF_A_FILE
+    varying = {key: sorted({own.get(key, "none") for own in files.values()}) for key in keys}
     if choices := {key: values for key, values in varying.items() if len(values) > 1}:
         raise InputError(f"{folder} has several of {choices}. Choose in dataset.fmriprep.entities.")
 

@@ -100,10 +100,11 @@ def download_size(model_id: str, revision: str | None = None, mirror: str | None
     """The bytes of weights that are still to fetch, after checking that the Hub will give them."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
     from huggingface_hub.errors import EntryNotFoundError
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     if local_folder(model_id, None if revision else mirror):
         return 0
-    with _explaining(model_id):
+    with _explaining(model_id), disable_progress_bars():
         folder = _download(model_id, revision, SMALL_FILES)
         for name in WEIGHT_FILES:
             files = set(_shards(folder, name).values()) or {name}

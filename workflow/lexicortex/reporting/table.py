@@ -83,7 +83,12 @@ class Table:
         columns = "l" * self.n_labels + "r" * (len(self.header) - self.n_labels)
         lines = [r"\begin{table}", r"\centering", r"\footnotesize"]
         lines += [rf"\caption{{{_escape_latex(' '.join([self.caption, *self.notes]))}}}"]
-        lines += [rf"\sbox0{{\begin{{tabular}}{{{columns}}}", r"\toprule", line(self.header)]
+        lines += [
+            r"\smallskip",
+            rf"\sbox0{{\begin{{tabular}}{{{columns}}}",
+            r"\toprule",
+            line(self.header),
+        ]
         for group in self.groups:
             lines += [r"\midrule", *map(line, group)]
         lines += [r"\bottomrule", r"\end{tabular}}", SHRINK_TO_FIT, r"\usebox0", r"\end{table}"]

@@ -17,7 +17,7 @@ from lexicortex.features.controls import random_features
 from lexicortex.features.language_model import LanguageModel
 from lexicortex.models.bilstm import BiLSTM
 from lexicortex.models.delayed_ridge import DelayedRidge
-from lexicortex.settings.study import Ridge
+from lexicortex.settings.fitting import Ridge
 from lexicortex.stimulus import Timing, read_words
 
 MODELS = {"gpt2": "openai-community/gpt2", "bert": "google-bert/bert-base-uncased"}

@@ -16,7 +16,7 @@ from lexicortex.models.bilstm import BiLSTM, weights
 from lexicortex.models.bilstm.network import Network
 from lexicortex.models.bilstm.windows import batches, sliding_windows
 from lexicortex.models.delayed_ridge import DelayedRidge
-from lexicortex.settings.study import Recurrent, Ridge
+from lexicortex.settings.fitting import Recurrent, Ridge
 from lexicortex.tensors import best_device
 from plain_bilstm import PlainBiLSTM, in_plain_layout, predict_plain, train_plain
 

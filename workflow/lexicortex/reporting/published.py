@@ -11,7 +11,7 @@ from lexicortex.reporting.names import METRICS
 from lexicortex.reporting.table import MISSING, SIMULATED, Table, number
 from lexicortex.settings import Study
 from lexicortex.settings.dataset import PUBLISHED_TIMING
-from lexicortex.settings.study import Recurrent, Ridge
+from lexicortex.settings.fitting import Recurrent, Ridge
 
 SUBJECTS = ("UTS01", "UTS02", "UTS03")
 STORY = "wheretheressmoke"

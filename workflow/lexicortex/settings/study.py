@@ -1,11 +1,11 @@
-"""Settings for what is fitted and how it is tested. config/README.md describes each key."""
+"""The settings of a whole study. config/README.md describes each key."""
 
 import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from lexicortex.errors import suggest
 from lexicortex.settings.dataset import Dataset
@@ -20,6 +20,7 @@ from lexicortex.settings.fields import (
     check_name,
     check_pattern,
 )
+from lexicortex.settings.fitting import HeldOut, Recurrent, Ridge
 
 DELAY_SECONDS = range(2, 9)
 DEFAULT_WHISPER = "openai/whisper-small"
@@ -42,43 +43,6 @@ class LanguageModel(Section):
     def _name_after_id(self) -> Self:
         self.name = self.name or check_name(Path(self.id).name)
         return self
-
-
-class Ridge(Section):
-    delays: OneOrMore[Annotated[int, Field(ge=0, le=200)]] = [1, 2, 3, 4]
-    alphas: OneOrMore[PositiveFloat] = [10 ** (power / 2) for power in range(2, 15)]
-    repeat_split_alphas: OneOrMore[PositiveFloat] = [10.0**power for power in range(1, 21)]
-
-
-class Recurrent(Section):
-    hidden_size: Annotated[int, Field(ge=1, le=4096)] = 256
-    layers: Annotated[int, Field(ge=1, le=16)] = 2
-    head_size: Annotated[int, Field(ge=1, le=4096)] = 256
-    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
-    window: PositiveInt = 32
-    stride: PositiveInt = 8
-    batch_size: PositiveInt = 64
-    learning_rate: Annotated[float, Field(gt=0, le=1)] = 1e-3
-    weight_decay: Annotated[float, Field(ge=0)] = 1e-4
-    epochs: PositiveInt = 150
-    patience: PositiveInt = 15
-    validation: Annotated[float, Field(gt=0, le=0.5)] = 0.2
-    seeds: OneOrMore[Annotated[int, Field(ge=0, lt=2**32)]] = [0]
-
-    @model_validator(mode="after")
-    def _cover_every_tr(self) -> Self:
-        if self.stride > self.window:
-            raise ValueError(
-                f"a stride of {self.stride} would skip TRs between windows of {self.window}. "
-                "Lower bilstm.stride."
-            )
-        return self
-
-
-class HeldOut(Section):
-    blocks: Annotated[int, Field(ge=2)] = 3
-    folds: Annotated[int, Field(ge=2)] = 5
-    margin: Annotated[float, Field(ge=0)] = 8.0
 
 
 class Transcription(Section):

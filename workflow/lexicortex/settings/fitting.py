@@ -1,0 +1,44 @@
+"""Settings for the mappings, and for the splits that test them."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from lexicortex.settings.fields import OneOrMore, Section
+
+
+class Ridge(Section):
+    delays: OneOrMore[Annotated[int, Field(ge=0, le=200)]] = [1, 2, 3, 4]
+    alphas: OneOrMore[PositiveFloat] = [10 ** (power / 2) for power in range(2, 15)]
+    repeat_split_alphas: OneOrMore[PositiveFloat] = [10.0**power for power in range(1, 21)]
+
+
+class Recurrent(Section):
+    hidden_size: Annotated[int, Field(ge=1, le=4096)] = 256
+    layers: Annotated[int, Field(ge=1, le=16)] = 2
+    head_size: Annotated[int, Field(ge=1, le=4096)] = 256
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    window: PositiveInt = 32
+    stride: PositiveInt = 8
+    batch_size: PositiveInt = 64
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 1e-3
+    weight_decay: Annotated[float, Field(ge=0)] = 1e-4
+    epochs: PositiveInt = 150
+    patience: PositiveInt = 15
+    validation: Annotated[float, Field(gt=0, le=0.5)] = 0.2
+    seeds: OneOrMore[Annotated[int, Field(ge=0, lt=2**32)]] = [0]
+
+    @model_validator(mode="after")
+    def _cover_every_tr(self) -> Self:
+        if self.stride > self.window:
+            raise ValueError(
+                f"a stride of {self.stride} would skip TRs between windows of {self.window}. "
+                "Lower bilstm.stride."
+            )
+        return self
+
+
+class HeldOut(Section):
+    blocks: Annotated[int, Field(ge=2)] = 3
+    folds: Annotated[int, Field(ge=2)] = 5
+    margin: Annotated[float, Field(ge=0)] = 8.0

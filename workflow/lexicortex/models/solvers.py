@@ -47,7 +47,6 @@ class Primal:
         gram = precise.T @ precise
         self.eigenvalues, vectors = decompose(gram.copy())
         self.vectors: FloatArray = vectors.astype(dtype)
-        self.folds = folds
         self.validations: list[Validation] = []
         self.left_out: list[tuple[IntArray, FloatArray]] = []
         # 1 for a row left out, 0 for a row used once, negative for one that a bootstrap repeats.

@@ -42,7 +42,7 @@ def describe_lags(peaks: Mapping[str, Peak]) -> Iterator[str]:
     """Any subject whose responses are out of time comes first."""
     yield from (peak.warning(s) for s, peak in peaks.items() if peak.verdict == "out of time")
     if lags := [peak.lag for peak in peaks.values() if peak.verdict == "in time"]:
-        span = f"{min(lags):g}" if min(lags) == max(lags) else f"{min(lags):g} to {max(lags):g}"
+        span = _span(pd.Series(lags), "g")
         share = _subjects(len(lags), len(peaks))
         yield f"Responses follow the words by {span} s, as expected, in {share}."
     if unclear := [subject for subject, peak in peaks.items() if peak.verdict == "unclear"]:

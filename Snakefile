@@ -14,18 +14,10 @@ if not workflow.config_settings.configfiles:
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/anatomy.smk"
-include: "workflow/rules/datasets.smk"
-include: "workflow/rules/transcripts.smk"
-include: "workflow/rules/features.smk"
-include: "workflow/rules/fits.smk"
-include: "workflow/rules/reporting.smk"
-include: "workflow/rules/maps.smk"
-include: "workflow/rules/report.smk"
+include: "workflow/rules/captioning/all.smk" if "captioning" in config else "workflow/rules/stories.smk"
 
 
 rule all:
     default_target: True
     input:
-        rules.report_page.output,
-        expand(rules.volumes.output, subject=ANATOMY),
+        TARGETS,

@@ -86,10 +86,11 @@ def _check(config: dict[str, Any], snakemake: Sequence[str]) -> int:
     from lexicortex.settings import parse_study
     from lexicortex.starting.survey import survey
 
-    lines, problems = survey(parse_study(config), ROOT / "resources")
-    print("\n".join(lines))
-    if problems:
-        raise list_problems("\nThe study cannot run yet:", problems)
+    if "captioning" not in config:  # the dry run checks a captioning study's files
+        lines, problems = survey(parse_study(config), ROOT / "resources")
+        print("\n".join(lines))
+        if problems:
+            raise list_problems("\nThe study cannot run yet:", problems)
     dry = subprocess.run([*snakemake, "--dry-run", "--quiet=rules"], capture_output=True, text=True)
     if dry.returncode:
         raise InputError(dry.stdout + dry.stderr)

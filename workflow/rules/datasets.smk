@@ -1,6 +1,5 @@
 # Fetch or simulate the data, check it, and reduce each subject's responses.
 
-from lexicortex.datasets.finder import DOWNLOADS
 from lexicortex.errors import list_problems
 from lexicortex.datasets.scan_files import VOXELS
 from lexicortex.datasets.word_files import TEXTGRID
@@ -13,23 +12,6 @@ onstart:
 
     if problems := inspect_at_hand(SOURCES)[1]:
         raise SystemExit(str(list_problems("The data cannot be used:", problems)))
-
-
-rule download:
-    output:
-        f"{DOWNLOADS}/{{file}}",
-    log:
-        f"{DOWNLOADS}/logs/{{file}}.log",
-    wildcard_constraints:
-        file=one_of(path.removeprefix(f"{DOWNLOADS}/") for path in SOURCES.downloads),
-    priority: 2
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        download=lambda wildcards: asdict(SOURCES.downloads[f"{DOWNLOADS}/{wildcards.file}"]),
-    script:
-        "../scripts/download.py"
 
 
 rule simulate_words:

@@ -1,4 +1,4 @@
-# Tables, figures, and the record of the config.
+# Tables and figures.
 
 RESPONSES = {subject: f"{RESULTS}/responses/{subject}.h5" for subject in DATASET.subjects}
 # What opens each subject's responses: the file, and the test story.
@@ -7,20 +7,6 @@ WITH_CURVES = DATASET.subjects if "bilstm" in STUDY.mappings else []
 ONE_FILE_A_MODEL = {
     model: FEATURES.format(model=model, representation=STUDY.representations[0]) for model in MODELS
 }
-
-
-rule save_config:
-    output:
-        f"{RESULTS}/config.yaml",
-    log:
-        f"{RESULTS}/logs/save_config.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        study=STUDY.model_dump(),
-    script:
-        "../scripts/save_config.py"
 
 
 rule study_tables:

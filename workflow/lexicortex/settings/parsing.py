@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeVar, get_args
 
 import yaml
 from pydantic import ValidationError
@@ -13,8 +13,15 @@ from lexicortex.errors import InputError, list_problems, suggest
 from lexicortex.settings.fields import Section
 from lexicortex.settings.study import Study
 
+Kind = TypeVar("Kind", bound=Section)
+
 
 def parse_study(config: Mapping[str, Any]) -> Study:
+    """`parse_as` for a study of stories."""
+    return parse_as(Study, config)
+
+
+def parse_as(kind: type[Kind], config: Mapping[str, Any]) -> Kind:
     """Check a config, and fill in its defaults.
 
     Raises
@@ -23,9 +30,9 @@ def parse_study(config: Mapping[str, Any]) -> Study:
         With every wrong key and value, and a suggestion for each.
     """
     try:
-        return Study.model_validate(dict(config))
+        return kind.model_validate(dict(config))
     except ValidationError as invalid:
-        problems = [_explain(error) for error in invalid.errors()]
+        problems = [_explain(kind, error) for error in invalid.errors()]
     raise list_problems("The config cannot be used:", problems)
 
 
@@ -65,12 +72,12 @@ def config_keys(section: type[Section] = Study, prefix: str = "") -> Iterator[st
                 yield from config_keys(kind, f"{prefix}{name}.")
 
 
-def _explain(error: ErrorDetails) -> str:
+def _explain(kind: type[Section], error: ErrorDetails) -> str:
     names = [part for part in error["loc"] if isinstance(part, str)]
     key, found = ".".join(names), error["input"]
     match error["type"]:
         case "extra_forbidden":
-            return f"{key} is not a setting. {_suggest_key(names)}"
+            return f"{key} is not a setting. {_suggest_key(kind, names)}"
         case "missing":
             return f"{key} is missing. Add it; config/README.md describes every key."
         case "literal_error":
@@ -88,10 +95,10 @@ def _explain(error: ErrorDetails) -> str:
     return f"{key}: found {found!r}. {error['msg']}."
 
 
-def _suggest_key(names: list[str]) -> str:
+def _suggest_key(kind: type[Section], names: list[str]) -> str:
     """Offer the same key in its right section, or else a similar key in this one."""
     *section, name = names
-    keys = [key.split(".") for key in config_keys()]
+    keys = [key.split(".") for key in config_keys(kind)]
     if elsewhere := [key for key in keys if key[-1] == name]:
         return f"Did you mean {'.'.join(elsewhere[0])!r}? Check the indentation."
     return suggest(name, [key[-1] for key in keys if key[:-1] == section])

@@ -1,0 +1,16 @@
+# A study of listening to stories, stage by stage.
+
+
+include: "cells.smk"
+include: "shared.smk"
+include: "anatomy.smk"
+include: "datasets.smk"
+include: "transcripts.smk"
+include: "features.smk"
+include: "fits.smk"
+include: "reporting.smk"
+include: "maps.smk"
+include: "report.smk"
+
+
+TARGETS = [*rules.report_page.output, *expand(rules.volumes.output, subject=ANATOMY)]

@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 BENCHMARKS ?= ridge_wide features bilstm transcription memory ridge_tall
 
-.PHONY: demo test lint bench
+.PHONY: demo test test-slow lint bench
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores all
@@ -11,6 +11,9 @@ demo: $(INSTALLED)
 # The workers fill the cores, and threads of their own would only spin against each other.
 test: lint
 	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope
+
+test-slow: $(INSTALLED)
+	$(BIN)/pytest -m slow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -20,8 +20,12 @@ models:
   - FacebookAI/roberta-large
   - openai-community/gpt2
   - openai-community/gpt2-large
-  - {id: meta-llama/Llama-2-7b-hf, dtype: bfloat16}
-  - {id: meta-llama/Meta-Llama-3-8B, dtype: bfloat16}
+  - id: meta-llama/Llama-2-7b-hf
+    revision: 01c7f73d771dfac7d292323805ebc428287df4f9
+    dtype: bfloat16
+  - id: meta-llama/Meta-Llama-3-8B
+    revision: 8cde5ca8380496c9a6cc7ef3a8b46a0372a1d920
+    dtype: bfloat16
 
 mappings: [ridge, bilstm]
 protocols: [heldout_time, repeat_split]

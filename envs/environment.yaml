@@ -1,10 +1,41 @@
-# The same packages as `make` installs, for conda: conda env create --file envs/environment.yaml
-name: lexicortex
+# The environment of the jobs under `--sdm conda`, with the versions that the tests run on.
+# lexicortex itself is not listed: a job imports the copy that planned it.
 channels:
   - conda-forge
 dependencies:
   - python=3.11
   - pip
   - pip:
-      - --constraint constraints.txt
-      - --editable ..
+      - accelerate==1.16.0
+      - contourpy==1.3.3
+      - h5py==3.16.0
+      - huggingface-hub==2.9.0
+      - jinja2==3.1.6
+      - markupsafe==3.0.4
+      - matplotlib==3.11.2
+      - nibabel==5.5.0
+      - nilearn==0.13.1
+      - nltk==3.10.4
+      - numpy==2.4.6
+      - openai==3.77.0
+      - openai-whisper==20250625
+      - pandas==3.1.2
+      - praat-parselmouth==0.4.7
+      - psutil==7.2.2
+      - pybids==0.22.0
+      - pycortex==1.4.0
+      - pydantic==2.14.4
+      - pyyaml==6.0.5
+      - rapidfuzz==4.1.0
+      - requests==2.34.2
+      - safetensors==0.8.0
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - snakemake==9.27.2
+      - snakemake-executor-plugin-slurm==2.8.0
+      - soundfile==0.14.0
+      - threadpoolctl==3.8.0
+      - torch==2.13.0
+      - tqdm==4.70.2
+      - transformers==5.27.1
+      - urllib3==2.8.1

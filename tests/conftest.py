@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from fakes import demo_words, save_tiny_model
+from running import snakemake
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
 settings.load_profile("seeded")
@@ -21,6 +22,14 @@ def mirror():
 @pytest.fixture(scope="session")
 def real_textgrid(mirror):
     return mirror / "ds003020/derivatives/TextGrids/wheretheressmoke.TextGrid"
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    """The folder of a plain run of the whole demo, for the slow tests to compare with."""
+    folder = tmp_path_factory.mktemp("demo")
+    snakemake(folder)
+    return folder
 
 
 @pytest.fixture(scope="session")

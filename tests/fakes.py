@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lexicortex.datasets.scan_files import Scan
+from lexicortex.datasets.scan import Scan
 from lexicortex.datasets.simulation import pace_words
 from lexicortex.evaluation.preparation import prepare_responses
 from lexicortex.evaluation.responses import Responses

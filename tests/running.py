@@ -1,5 +1,6 @@
 """Run the workflow as a user does."""
 
+import os
 import re
 import subprocess
 import sys
@@ -9,22 +10,35 @@ import yaml
 from fakes import ROOT
 
 
-def snakemake(folder, config=None, *arguments, check=True):
-    """Run in a folder, with a config given as a dict or a path, or else with the demo's."""
+def run(command, folder, check=True, **environment):
+    """The output of a command, which must succeed or, without `check`, fail."""
+    done = subprocess.run(
+        command,
+        cwd=folder,
+        env=os.environ | {key: str(value) for key, value in environment.items()},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert (done.returncode == 0) == check, done.stdout[-5000:]
+    return done.stdout
+
+
+def command_for(folder, config=None, *arguments, root=ROOT):
+    """The config is a dict or a path, or else the demo's."""
     if isinstance(config, dict):
         (folder / "study.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
         config = folder / "study.yaml"
-    command = [sys.executable, "-m", "snakemake", "--snakefile", ROOT / "Snakefile", "--cores", "2"]
-    command += [*arguments, *(["--configfile", config] if config else [])]
-    run = subprocess.run(
-        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
-    assert (run.returncode == 0) == check, run.stdout[-5000:]
-    return run.stdout
+    command = [sys.executable, "-m", "snakemake", "--snakefile", root / "Snakefile", "--cores", "2"]
+    return [*command, *arguments, *(["--configfile", config] if config else [])]
 
 
-def planned(folder, config=None, *arguments):
+def snakemake(folder, config=None, *arguments, check=True, root=ROOT, **environment):
+    return run(command_for(folder, config, *arguments, root=root), folder, check, **environment)
+
+
+def planned(folder, config=None, *arguments, **options):
     """How many jobs of each rule a run would start."""
-    output = snakemake(folder, config, "--dry-run", *arguments)
+    output = snakemake(folder, config, "--dry-run", *arguments, **options)
     counts = {rule: int(n) for rule, n in re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE)}
     return {rule: n for rule, n in counts.items() if rule not in ("all", "total")}

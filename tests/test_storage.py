@@ -15,6 +15,13 @@ def test_a_failed_write_leaves_the_old_file_whole(tmp_path):
     assert open_stored(tmp_path / "a.h5", "fit")["x"][()] == 1
 
 
+def test_what_a_killed_writer_left_is_removed_unless_the_file_is_shared(tmp_path):
+    (left := tmp_path / ".partial-0123abcd-a[1].h5").touch()
+    for shared in (True, False):
+        with create_stored(tmp_path / "a[1].h5", "fit", shared=shared):
+            assert left.exists() == shared
+
+
 def test_refuses_another_kind_and_a_later_version(tmp_path):
     with h5py.File(tmp_path / "a.h5", "w") as file:
         file.attrs.update(format="lexicortex.fit", format_version=99)

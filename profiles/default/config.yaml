@@ -3,3 +3,7 @@ cores: all
 rerun-incomplete: true
 # The default scheduler solves an integer program for every handful of short jobs.
 scheduler: greedy
+# Heavy rules have their own estimates. Together, jobs get at most 80% of the machine's memory,
+# unless --resources mem_mb=N gives another limit.
+default-resources:
+  mem_mb: 1000

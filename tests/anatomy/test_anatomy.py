@@ -12,7 +12,7 @@ from lexicortex.anatomy.flatmap import HEIGHT
 from lexicortex.anatomy.preparation import prepare_anatomy
 from lexicortex.anatomy.slices import slice_canvas
 from lexicortex.anatomy.stored import Anatomy
-from lexicortex.datasets.anatomy_files import TRANSFORM
+from lexicortex.datasets.anatomy import TRANSFORM
 from lexicortex.datasets.grid import read_mask
 from lexicortex.datasets.sources import Sources
 from lexicortex.errors import InputError

@@ -10,7 +10,7 @@ import pytest
 from nibabel import cifti2, gifti
 
 from fakes import ROOT
-from lexicortex.datasets.scan_files import Scan
+from lexicortex.datasets.scan import Scan
 from lexicortex.datasets.scans import open_scan
 from lexicortex.datasets.simulation import language_sources
 from lexicortex.datasets.sources import Sources

@@ -5,13 +5,16 @@ import numpy as np
 
 from lexicortex.features.cache import extract_features
 from lexicortex.features.checkpoints import fetch_checkpoint
+from lexicortex.features.recipe import Recipe
 from lexicortex.features.stored import read_features
 
 STORIES = {"one": [["a", "boat"], [], ["fog"]], "two": [["bells"]]}
 
 
 def extract(folder, checkpoint, stories=STORIES, representation="hs"):
-    extract_features(folder / "out.h5", checkpoint, representation, stories, cache=folder / "cache")
+    extract_features(
+        folder / "out.h5", checkpoint, Recipe(representation), stories, cache=folder / "cache"
+    )
     return read_features(folder / "out.h5"), len(list((folder / "cache").iterdir()))
 
 

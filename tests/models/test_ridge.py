@@ -158,3 +158,22 @@ def test_blocks_on_several_threads_give_the_same_fit():
         with threadpool_limits(threads):
             fits.append(RidgeCV().fit(X, Y).coef_)
     np.testing.assert_allclose(*fits, atol=1e-12)
+
+
+@pytest.mark.parametrize("shape", [(60, 200), (200, 30), (1400, 1100)])
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_torch_gives_what_numpy_gives(shape, device, monkeypatch):
+    import torch
+
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("There is no CUDA GPU")
+    # A GPU's tensors do not mix with NumPy's arrays, so neither may these.
+    monkeypatch.setattr(torch.Tensor, "__array__", None)
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal(shape, dtype=np.float32)
+    Y = X[:, :20] * np.linspace(0, 2, 20, dtype="f4") + rng.standard_normal((len(X), 20), "f4")
+    rows = np.arange(len(X))
+    for cv in (2, [(rows[:-20], rows[-10:])]):
+        plain, ours = (RidgeCV(cv=cv, device=name).fit(X, Y) for name in (None, device))
+        np.testing.assert_array_equal(ours.best_alphas_, plain.best_alphas_)
+        np.testing.assert_allclose(ours.predict(X), plain.predict(X), atol=1e-4)

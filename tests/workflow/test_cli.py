@@ -1,4 +1,3 @@
-import os
 import re
 import subprocess
 import sys
@@ -12,22 +11,13 @@ import yaml
 from fakes import ROOT
 from lexicortex.evaluation.scores import read_scores
 from lexicortex.stimulus import read_words
-from running import planned
+from running import planned, run, snakemake
 
 COMMAND = f'lexicortex() {{ "{sys.executable}" -m lexicortex "$@"; }}\n'
 
 
 def shell(folder, script, check=True, **environment):
-    run = subprocess.run(
-        ["bash", "-ec", COMMAND + script],
-        cwd=folder,
-        env=os.environ | environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
-    assert (run.returncode == 0) == check, run.stdout[-5000:]
-    return run.stdout
+    return run(["bash", "-ec", COMMAND + script], folder, check, **environment)
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +89,18 @@ def test_check_lists_every_problem_at_once_with_its_fix(tmp_path, words):
         threading.Thread(target=hub.serve_forever, daemon=True).start()
         address = f"http://127.0.0.1:{hub.server_port}"
         output = shell(tmp_path, "lexicortex check", check=False, HF_ENDPOINT=address, HF_TOKEN="")
+        np.save(tmp_path / "A.npy", np.ones((100, 9)))
+        dataset = {"subjects": "A", "stories": "old", "words": "old.csv", "responses": "A.npy"}
+        config |= {"dataset": dataset | {"tr": 2, "start": 0}, "protocols": None}
+        assert not (tmp_path / "results").exists()
+        secret = {"HF_ENDPOINT": address, "HF_TOKEN": "hf_never_shown"}
+        failed = snakemake(
+            tmp_path, config, "results/s/models/gated/hs.json", check=False, **secret
+        )
         hub.shutdown()
+    written = [path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()]
+    assert "is gated" in failed
+    assert b"hf_never_shown" not in b"".join([failed.encode(), *written])
     for cause_and_fix in (
         "not been fetched. Run: datalad get",
         "looks transposed. Save it with TRs before voxels",
@@ -110,7 +111,6 @@ def test_check_lists_every_problem_at_once_with_its_fix(tmp_path, words):
     ):
         assert cause_and_fix in output
     assert "Traceback" not in output
-    assert not (tmp_path / "results").exists()
 
 
 @pytest.mark.parametrize(

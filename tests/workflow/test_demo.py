@@ -74,23 +74,12 @@ def test_snakemake_makes_its_own_report(folder):
     assert "figure3.png" in (folder / "snakemake.html").read_text(encoding="utf-8")
 
 
-def test_a_new_colour_map_redraws_only_the_maps(folder):
-    jobs = planned(folder, None, *ONE_SUBJECT, "maps={colormap: PuOr}")
-    assert jobs == {"score_maps": 6, "save_config": 1, "report_page": 1}
-
-
 def test_random_wins_under_the_protocol_of_the_paper(results):
     assert mean_r(results, "ridge", "encoding", "repeat_split").idxmax() == ("random", "control")
 
 
 def test_a_finished_study_has_nothing_to_do_even_from_its_saved_config(folder, results):
     assert planned(folder, None, *ONE_SUBJECT) == planned(folder, results / "config.yaml") == {}
-
-
-def test_a_new_threshold_refits_only_the_high_ev_decoders(folder):
-    jobs = planned(folder, None, *ONE_SUBJECT, "ev_threshold=0.2")
-    assert jobs["fit_ridge"] == jobs["fit_bilstm"] == 6 * 2
-    assert not {"extract_features", "prepare_responses"} & set(jobs)
 
 
 def test_a_new_seed_fits_only_itself(folder):

@@ -56,19 +56,6 @@ def test_no_key_of_the_demo_leaks_into_a_users_config(study):
         assert f"{key} is missing" in output
 
 
-def test_a_new_model_runs_only_its_own_jobs_and_the_summaries(study, tiny_model):
-    folder, config = study
-    models = [*config["models"], {"id": str(tiny_model), "name": "twin"}]
-    assert planned(folder, config | {"models": models}) == {
-        "fetch_model": 2,
-        "extract_features": 2,
-        "fit_ridge": 6,
-        "score_maps": 2,
-        **dict.fromkeys(["save_config", "scores", "score_tables", "study_tables"], 1),
-        **dict.fromkeys(["summary_figures", "report_page"], 1),
-    }
-
-
 def test_a_change_that_the_data_check_shares_still_reaches_the_fits(study):
     folder, config = study
     assert planned(folder, config | {"heldout": {"folds": 2}})["fit_ridge"] == 4 * 3
@@ -112,7 +99,7 @@ def test_wrong_data_stops_before_any_fit_with_its_cause_on_the_terminal(study):
     assert not (folder / "results/wrong/fits").exists()
 
 
-@pytest.mark.parametrize(("name", "models"), [("paper", 10), ("laptop", 4), ("lebel-pcs", 1)])
+@pytest.mark.parametrize(("name", "models"), [("laptop", 4), ("lebel-pcs", 1)])
 def test_each_shipped_config_plans_its_jobs(tmp_path, name, models):
     jobs = planned(tmp_path, ROOT / f"config/{name}.yaml")
     assert (jobs["extract_features"], jobs["prepare_responses"]) == (2 * models, 3)

@@ -9,7 +9,9 @@ from typing import Any
 
 from lexicortex.errors import InputError, list_problems
 
-ROOT = Path(__file__).resolve().parents[2]
+PACKAGE = Path(__file__).resolve().parent
+# A wheel holds the workflow in the package. In a checkout, the package lies in the workflow.
+ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
 STUDY_FILE = "study.yaml"
 
 
@@ -35,7 +37,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if options.command == "init":
             from lexicortex.starting.new_study import write_study
 
-            write_study(options.folder / STUDY_FILE, ROOT / "resources", example=options.example)
+            write_study(options.folder / STUDY_FILE, ROOT, example=options.example)
             print(f"Wrote {options.folder / STUDY_FILE}. In its folder, run: lexicortex check")
             return 0
         config_file = _config_file(options.configfile)

@@ -1,6 +1,7 @@
 """The error for problems that a user can fix."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -17,6 +18,15 @@ def suggest(name: object, choices: Iterable[str]) -> str:
     if len(listed) > 20:
         listed[20:] = ["..."]
     return f"Expected one of: {', '.join(listed)}." if listed else ""
+
+
+@contextmanager
+def noting(problems: list[str], prefix: str = "") -> Iterator[None]:
+    """Add an error to a list of problems, and go on."""
+    try:
+        yield
+    except InputError as error:
+        problems.append(f"{prefix}{error}")
 
 
 def list_problems(heading: str, problems: Iterable[str]) -> InputError:

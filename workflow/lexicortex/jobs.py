@@ -14,8 +14,8 @@ from lexicortex.errors import InputError
 
 PACKAGE = Path(__file__).parent
 IMPORT = re.compile(rb"^\s*from lexicortex\.([\w.]+) import", re.MULTILINE)
-# Settings reach a job as its parameters, and the other two hold nothing that a result depends on.
-WITHOUT_EFFECT = ("settings", "errors", "jobs")
+# Settings reach a job as its parameters, and the others hold nothing that a result depends on.
+WITHOUT_EFFECT = ("settings", "errors", "files", "jobs")
 
 
 def start_job(script: dict[str, Any]) -> Any:

@@ -3,28 +3,21 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 import h5py
 
 from lexicortex.errors import InputError
+from lexicortex.files import whole
 
 FORMAT_VERSION = 1
 
 
 @contextmanager
-def create_stored(path: str | Path, kind: str) -> Iterator[h5py.File]:
+def create_stored(path: str | Path, kind: str, *, shared: bool = False) -> Iterator[h5py.File]:
     """Write an HDF5 file, which appears whole or not at all."""
-    path = Path(path)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{uuid4().hex}.partial")
-    try:
-        with h5py.File(partial, "w", track_order=True) as file:
-            file.attrs.update(format=f"lexicortex.{kind}", format_version=FORMAT_VERSION)
-            yield file
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    with whole(path, shared=shared) as partial, h5py.File(partial, "w", track_order=True) as file:
+        file.attrs.update(format=f"lexicortex.{kind}", format_version=FORMAT_VERSION)
+        yield file
 
 
 def open_stored(path: str | Path, kind: str) -> h5py.File:

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from lexicortex.files import write_text
+
 # A spreadsheet runs a cell that starts with one of these as a formula, unless ' comes first.
 FORMULA = re.compile(r"'*[=+\-@]")
 
@@ -18,7 +20,7 @@ def write_tsv(table: pd.DataFrame, path: str | Path) -> None:
 
     text = [name for name in table if not pd.api.types.is_numeric_dtype(table[name])]
     table = table.assign(**{name: table[name].map(protect) for name in text})
-    table.to_csv(path, sep="\t", index=False, float_format="%.7g", lineterminator="\n")
+    write_text(path, table.to_csv(sep="\t", index=False, float_format="%.7g", lineterminator="\n"))
 
 
 def restore_text(cell: str) -> str:

@@ -1,12 +1,7 @@
 # Find where each subject's voxels lie. No other rule needs pycortex.
 
-from lexicortex.datasets.anatomy_files import (
-    MATRICES,
-    REFERENCE,
-    SIMULATED_CORTEX,
-    THICK_MASK,
-    simulated_anatomy,
-)
+from lexicortex.datasets.anatomy import MATRICES, REFERENCE, THICK_MASK
+from lexicortex.datasets.anatomy_files import SIMULATED_CORTEX, simulated_anatomy
 
 S1_FOLDER = f"{SOURCES.simulated}/{SIMULATED_CORTEX}"
 
@@ -47,6 +42,8 @@ rule prepare_anatomy:
     priority: 3
     conda:
         ENVIRONMENT
+    resources:
+        **sized(lambda wildcards, input: needs.Needs(mem_mb=2500, minutes=15)),
     params:
         files=lambda wildcards: asdict(ANATOMY_FILES[wildcards.owner]),
         code=code("prepare_anatomy"),

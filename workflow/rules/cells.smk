@@ -8,7 +8,8 @@ from lexicortex.settings import Study
 STUDY, SOURCES = open_study(Study, Sources)
 RESULTS = f"results/{STUDY.name}"
 DATASET = STUDY.dataset
-MODELS = {model.name: model for model in STUDY.models}
+MODELS = STUDY.networks
+CHECKPOINT = f"{RESULTS}/models/{{model}}/{{representation}}.json"
 FEATURES = f"{RESULTS}/features/{{model}}/{{representation}}.h5"
 FIT = "{subject}/{model}/{representation}/{direction}-{protocol}-{voxels}"
 FIT_FILES = {
@@ -35,7 +36,7 @@ SCORE_TABLES = {
 wildcard_constraints:
     subject=one_of(DATASET.subjects),
     story=one_of(DATASET.stories),
-    model=one_of([*MODELS, *STUDY.features, *STUDY.controls]),
+    model=one_of({model: None for model, _ in STUDY.feature_sets}),
     representation=r"\w+",
     direction=r"\w+",
     protocol=r"\w+",
@@ -93,11 +94,6 @@ def simulated_repeats(wildcards):
 def ridge_alphas(wildcards):
     paper = wildcards.protocol == "repeat_split"
     return STUDY.ridge.repeat_split_alphas if paper else STUDY.ridge.alphas
-
-
-def ridge_threads(wildcards):
-    """A fit on one story is too short to share out, so those run side by side instead."""
-    return max(min(workflow.cores // 2, 8), 1) if wildcards.protocol == "heldout_story" else 1
 
 
 def seed_files(mapping, **labels):

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from lexicortex.errors import InputError, suggest
 from lexicortex.features.checkpoints import local_folder, model_files
-from lexicortex.jobs import code_digest
+from lexicortex.jobs import PACKAGE, code_digest
 from lexicortex.settings.parsing import parse_as, read_config
 
 ROOT = Path(workflow.basedir)

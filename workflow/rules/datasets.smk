@@ -10,7 +10,7 @@ from lexicortex.datasets.word_files import TEXTGRID
 onstart:
     from lexicortex.starting.survey import inspect_at_hand
 
-    if problems := inspect_at_hand(SOURCES)[1]:
+    if problems := inspect_at_hand(STUDY, SOURCES)[1]:
         raise SystemExit(str(list_problems("The data cannot be used:", problems)))
 
 
@@ -77,6 +77,8 @@ rule prepare_responses:
         f"{RESULTS}/logs/prepare_responses/{{subject}}.log",
     conda:
         ENVIRONMENT
+    resources:
+        **sized(lambda wildcards, input: needs.reading(input)),
     params:
         scans=lambda w: {story: asdict(scan) for story, scan in SOURCES.scans[w.subject].items()},
         code=code("prepare_responses"),

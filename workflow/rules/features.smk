@@ -1,13 +1,18 @@
-# Fetch each language model, and extract its representations.
+# Fetch each language model and extract its representations, or take in those made elsewhere.
+
+STIMULI = {"words": SOURCES.words, "timing": SOURCES.timing, "lowercase": STUDY.lowercase}
+EXTRACTED = one_of(model for model in MODELS if model not in SOURCES.imported)
 
 
 rule fetch_model:
     input:
         local_model_files,
     output:
-        f"{RESULTS}/models/{{model}}/{{representation}}.json",
+        CHECKPOINT,
     log:
         f"{RESULTS}/logs/fetch_model/{{model}}/{{representation}}.log",
+    wildcard_constraints:
+        model=EXTRACTED,
     priority: 4
     localrule: True
     conda:
@@ -22,20 +27,48 @@ rule fetch_model:
 
 rule extract_features:
     input:
-        checkpoint=rules.fetch_model.output[0],
+        checkpoint=CHECKPOINT,
         words=SOURCES.words.values(),
     output:
         FEATURES,
     log:
         f"{RESULTS}/logs/extract_features/{{model}}/{{representation}}.log",
+    wildcard_constraints:
+        model=EXTRACTED,
+    group:
+        lambda wildcards: None if needs_network(wildcards) else "embeddings"
     conda:
         ENVIRONMENT
-    threads: lambda wildcards: 8 if wildcards.representation == "hs" else 1
+    threads: lambda wildcards: 8 if needs_network(wildcards) else 1
+    resources:
+        **sized(extraction_needs, on_gpu=needs_network),
     params:
-        words=SOURCES.words,
-        timing=SOURCES.timing,
-        lowercase=STUDY.lowercase,
-        dtype=lambda w: MODELS[w.model].dtype if w.representation == "hs" else "float32",
+        stimuli=STIMULI,
+        recipe=lambda wildcards: STUDY.recipe(wildcards.model, wildcards.representation),
         code=code("extract_features"),
     script:
         "../scripts/extract_features.py"
+
+
+rule import_features:
+    input:
+        features=lambda wildcards: SOURCES.imported[wildcards.model][wildcards.representation],
+        words=SOURCES.words.values(),
+    output:
+        features=FEATURES,
+        checkpoint=CHECKPOINT,
+    log:
+        f"{RESULTS}/logs/import_features/{{model}}/{{representation}}.log",
+    wildcard_constraints:
+        model=one_of(SOURCES.imported),
+    priority: 4
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        stimuli=STIMULI,
+        recipe=lambda wildcards: STUDY.recipe(wildcards.model, wildcards.representation),
+        model=lambda wildcards: MODELS[wildcards.model].model_dump(include={"id", "revision"}),
+        code=code("import_features"),
+    script:
+        "../scripts/import_features.py"

@@ -9,9 +9,13 @@ rule fit_ridge:
         FIT_FILES["ridge"],
     log:
         f"{RESULTS}/logs/fit_ridge/{FIT}.log",
+    group:
+        lambda wildcards: None if is_long(wildcards) else "ridge"
     conda:
         ENVIRONMENT
     threads: ridge_threads
+    resources:
+        **sized(ridge_needs, on_gpu=is_large_ridge),
     params:
         fit=lambda wildcards: fit_settings(wildcards, "ridge"),
         delays=STUDY.ridge.delays,
@@ -29,10 +33,14 @@ rule fit_bilstm:
         FIT_FILES["bilstm"],
     log:
         f"{RESULTS}/logs/fit_bilstm/{FIT}-seed{{seed}}.log",
+    group:
+        lambda wildcards: None if is_long(wildcards) else "bilstm"
     conda:
         ENVIRONMENT
     # Small networks run side by side. Large ones take more cores each, and so less memory in all.
     threads: 8 if STUDY.bilstm.hidden_size > 64 else 1
+    resources:
+        **sized(bilstm_needs, on_gpu=always),
     params:
         fit=lambda wildcards: fit_settings(wildcards, "bilstm"),
         bilstm=STUDY.bilstm.model_dump(exclude={"seeds", "validation"}),
@@ -49,6 +57,8 @@ rule scores:
         f"{RESULTS}/scores.tsv",
     log:
         f"{RESULTS}/logs/scores.log",
+    group:
+        "summaries"
     conda:
         ENVIRONMENT
     params:

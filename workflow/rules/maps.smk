@@ -37,6 +37,8 @@ rule score_maps:
         f"{RESULTS}/logs/score_maps/{{figure}}.log",
     wildcard_constraints:
         figure=f"{one_of(MAPS)}|maps/.+",
+    group:
+        "summaries"
     conda:
         ENVIRONMENT
     params:
@@ -60,6 +62,8 @@ rule ev_map:
         figure_files("ev", "Data checks"),
     log:
         f"{RESULTS}/logs/ev_map.log",
+    group:
+        "summaries"
     conda:
         ENVIRONMENT
     params:
@@ -79,6 +83,8 @@ rule volumes:
         directory(f"{RESULTS}/volumes/{{subject}}"),
     log:
         f"{RESULTS}/logs/volumes/{{subject}}.log",
+    group:
+        "summaries"
     conda:
         ENVIRONMENT
     params:
@@ -97,6 +103,8 @@ rule region_table:
         table_files("regions/{subject}", "Regions"),
     log:
         f"{RESULTS}/logs/region_table/{{subject}}.log",
+    group:
+        "summaries"
     conda:
         ENVIRONMENT
     params:

@@ -31,6 +31,8 @@ rule summary_figures:
         [figure_files(protocol, "Held-out results") for protocol in HELD_OUT],
     log:
         f"{RESULTS}/logs/summary_figures.log",
+    group:
+        "summaries"
     conda:
         ENVIRONMENT
     params:
@@ -50,6 +52,8 @@ rule published_table:
         table_files("published"),
     log:
         f"{RESULTS}/logs/published_table.log",
+    group:
+        "summaries"
     conda:
         ENVIRONMENT
     params:
@@ -66,6 +70,8 @@ rule input_checksums:
         f"{RESULTS}/inputs.tsv",
     log:
         f"{RESULTS}/logs/input_checksums.log",
+    group:
+        "summaries"
     conda:
         ENVIRONMENT
     params:
@@ -78,7 +84,7 @@ rule input_checksums:
 
 rule report_page:
     input:
-        sorted(ROOT.glob("workflow/lexicortex/reporting/templates/*")),
+        sorted(PACKAGE.glob("reporting/templates/*")),
         results=[
             *rules.save_config.output,
             *rules.check_data.output,
@@ -97,12 +103,18 @@ rule report_page:
             *expand(rules.score_maps.output, figure=MAPS),
             *expand(rules.region_table.output, subject=WITH_REGIONS),
             *expand(rules.training_curves.output, subject=WITH_CURVES),
-            *expand(rules.fetch_model.output, model=MODELS, representation=STUDY.representations),
+            *(
+                CHECKPOINT.format(model=m, representation=r)
+                for m in MODELS
+                for r in STUDY.kinds_of(m)
+            ),
         ],
     output:
         report(f"{RESULTS}/report.html", category="Report"),
     log:
         f"{RESULTS}/logs/report_page.log",
+    group:
+        "summaries"
     conda:
         ENVIRONMENT
     params:

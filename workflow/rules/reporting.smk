@@ -5,7 +5,8 @@ RESPONSES = {subject: f"{RESULTS}/responses/{subject}.h5" for subject in DATASET
 OPENED = {subject: (path, DATASET.test_story_of(subject)) for subject, path in RESPONSES.items()}
 WITH_CURVES = DATASET.subjects if "bilstm" in STUDY.mappings else []
 ONE_FILE_A_MODEL = {
-    model: FEATURES.format(model=model, representation=STUDY.representations[0]) for model in MODELS
+    model.name: FEATURES.format(model=model.name, representation=STUDY.kinds_of(model.name)[0])
+    for model in STUDY.models
 }
 
 
@@ -18,6 +19,8 @@ rule study_tables:
         [table_files(f"table{number}") for number in (1, 2, 3)],
     log:
         f"{RESULTS}/logs/study_tables.log",
+    group:
+        "summaries"
     conda:
         ENVIRONMENT
     params:
@@ -40,6 +43,8 @@ rule score_tables:
         [table_files(name) for name in SCORE_TABLES],
     log:
         f"{RESULTS}/logs/score_tables.log",
+    group:
+        "summaries"
     conda:
         ENVIRONMENT
     params:
@@ -57,6 +62,8 @@ rule reliability_figures:
         [figure_files(f"figure{number}", "Data checks") for number in (1, 2)],
     log:
         f"{RESULTS}/logs/reliability_figures.log",
+    group:
+        "summaries"
     conda:
         ENVIRONMENT
     params:
@@ -75,6 +82,8 @@ rule training_curves:
         figure_files("curves/{subject}", "Training curves"),
     log:
         f"{RESULTS}/logs/training_curves/{{subject}}.log",
+    group:
+        "summaries"
     conda:
         ENVIRONMENT
     params:

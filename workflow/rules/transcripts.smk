@@ -38,6 +38,8 @@ rule transcribe:
     conda:
         ENVIRONMENT
     threads: 8
+    resources:
+        **sized(transcription_needs, on_gpu=always),
     params:
         language=STUDY.transcription.language,
         code=code("transcribe"),
@@ -70,6 +72,8 @@ rule transcript_table:
         table_files("transcripts", "Data checks"),
     log:
         f"{RESULTS}/logs/transcript_table.log",
+    group:
+        "summaries"
     conda:
         ENVIRONMENT
     params:

@@ -5,19 +5,15 @@ from pathlib import Path
 
 from lexicortex.features.cache import extract_features
 from lexicortex.features.checkpoints import Checkpoint
+from lexicortex.features.recipe import Recipe
 from lexicortex.jobs import start_job
-from lexicortex.stimulus import Timing, read_words
 
 job = start_job(globals())
-bins = {
-    story: Timing(**job.params.timing[story]).bin(read_words(path, lowercase=job.params.lowercase))
-    for story, path in job.params.words.items()
-}
+recipe = Recipe(**job.params.recipe)
 extract_features(
     job.output[0],
     Checkpoint(**json.loads(Path(job.input.checkpoint).read_bytes())),
-    job.wildcards.representation,
-    bins,
+    recipe,
+    recipe.read_stimuli(**job.params.stimuli),
     cache=Path("resources/features"),
-    dtype=job.params.dtype,
 )

@@ -2,9 +2,9 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 
 from lexicortex.features.checkpoints import fetch_checkpoint
+from lexicortex.files import write_text
 from lexicortex.jobs import start_job
 
 job = start_job(globals())
@@ -14,4 +14,4 @@ checkpoint = fetch_checkpoint(
     table_only=job.params.table_only,
     mirror=job.config.get("mirror"),
 )
-Path(job.output[0]).write_text(json.dumps(asdict(checkpoint), indent=2) + "\n")
+write_text(job.output[0], json.dumps(asdict(checkpoint), indent=2) + "\n")

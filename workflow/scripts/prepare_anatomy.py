@@ -1,7 +1,7 @@
 """Find where one subject's voxels lie: in the volume, in regions, and on a flatmap or slices."""
 
 from lexicortex.anatomy.preparation import prepare_anatomy
-from lexicortex.datasets.anatomy_files import AnatomyFiles
+from lexicortex.datasets.anatomy import AnatomyFiles
 from lexicortex.jobs import start_job
 
 job = start_job(globals())

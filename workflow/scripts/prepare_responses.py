@@ -1,6 +1,6 @@
 """Reduce one subject's responses to averages and reliabilities."""
 
-from lexicortex.datasets.scan_files import Scan
+from lexicortex.datasets.scan import Scan
 from lexicortex.evaluation.preparation import prepare_responses
 from lexicortex.jobs import start_job
 

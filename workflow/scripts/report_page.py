@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lexicortex.files import write_text
 from lexicortex.jobs import start_job
 from lexicortex.reporting.page import render_report
 from lexicortex.settings import parse_study
@@ -9,4 +10,4 @@ from lexicortex.settings import parse_study
 job = start_job(globals())
 page = Path(job.output[0])
 made = [Path(path).relative_to(page.parent).as_posix() for path in job.input.results]
-page.write_text(render_report(page.parent, parse_study(job.params.study), made), encoding="utf-8")
+write_text(page, render_report(page.parent, parse_study(job.params.study), made))

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from lexicortex.anatomy.canvas import Canvas
 from lexicortex.anatomy.filestore import private_subject
 from lexicortex.arrays import BoolArray, FloatArray, IntArray
-from lexicortex.datasets.anatomy_files import TRANSFORM
+from lexicortex.datasets.anatomy import TRANSFORM
 from lexicortex.datasets.grid import Grid
 
 HEIGHT = 512

@@ -9,7 +9,7 @@ from lexicortex.anatomy.labels import read_regions
 from lexicortex.anatomy.slices import slice_canvas
 from lexicortex.anatomy.stored import Anatomy
 from lexicortex.arrays import IntArray
-from lexicortex.datasets.anatomy_files import REFERENCE, AnatomyFiles
+from lexicortex.datasets.anatomy import REFERENCE, AnatomyFiles
 from lexicortex.datasets.grid import Grid, read_mask
 from lexicortex.errors import InputError
 

@@ -8,8 +8,9 @@ import nibabel
 import numpy as np
 
 from lexicortex.arrays import FloatArray
-from lexicortex.datasets.anatomy_files import MATRICES, REFERENCE, AnatomyFiles
+from lexicortex.datasets.anatomy import MATRICES, REFERENCE, AnatomyFiles
 from lexicortex.datasets.grid import Grid
+from lexicortex.files import write_text
 
 HUBS = [(-54, 24, -3), (51, 23, -5), (-50, 52, 15), (-50, -8, 12), (52, -4, 12)]
 """In S1's millimetres: auditory cortex, Broca's area, and the back of each temporal lobe."""
@@ -32,7 +33,7 @@ def simulate_grid(files: AnatomyFiles, n_voxels: int) -> None:
     for path in (files.mask, files.pycortex[REFERENCE]):
         grid.save(np.ones(n_voxels), Path(path), "simulated")
     matrices = {"coord": np.linalg.inv(affine).tolist(), "magnet": np.eye(4).tolist()}
-    Path(files.pycortex[MATRICES]).write_text(json.dumps(matrices))
+    write_text(files.pycortex[MATRICES], json.dumps(matrices))
 
 
 def hub_distance(grid: Grid) -> FloatArray:

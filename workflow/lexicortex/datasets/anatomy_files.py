@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
 from importlib.metadata import distribution
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
+from lexicortex.datasets.anatomy import MATRICES, REFERENCE, THICK_MASK, AnatomyFiles
 from lexicortex.datasets.downloads import find_in
 from lexicortex.datasets.finder import Finder
 from lexicortex.datasets.presence import explain_missing
@@ -14,37 +14,8 @@ from lexicortex.errors import InputError, suggest
 
 PYCORTEX = "derivative/pycortex-db/{subject}"
 SIMULATED_CORTEX = PYCORTEX.format(subject="S1")
-TRANSFORM = "scans"
-"""The name that the chosen transform goes by, whatever its folder is called."""
-MATRICES = f"transforms/{TRANSFORM}/matrices.xfm"
-REFERENCE = f"transforms/{TRANSFORM}/reference.nii.gz"
-THICK_MASK = f"transforms/{TRANSFORM}/mask_thick.nii.gz"
 SURFACE = re.compile(r"surfaces/(flat|wm|pia|fiducial)_([lr]h)\.(gii|npz|vtk|off|stl)")
 EXTRAS = ("overlays.svg", "surface-info/curvature.npz")
-
-
-@dataclass(frozen=True)
-class AnatomyFiles:
-    """A mask, and perhaps surfaces and labels.
-
-    Attributes
-    ----------
-    pycortex : dict
-        For each path within a pycortex subject's folder, the file that belongs there.
-    mask_of_transform : whether the mask is the one that pycortex keeps with the transform
-    """
-
-    mask: str
-    order: Literal["nilearn", "pycortex"]
-    pycortex: dict[str, str] = field(default_factory=dict)
-    mask_of_transform: bool = False
-    regions: str | None = None
-    region_names: str | None = None
-
-    @property
-    def paths(self) -> list[str]:
-        paths = (self.mask, *self.pycortex.values(), self.regions, self.region_names)
-        return [path for path in paths if path]
 
 
 def find_anatomy(finder: Finder, subject: str, brain_mask: Path | None) -> AnatomyFiles | None:

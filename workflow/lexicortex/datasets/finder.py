@@ -1,12 +1,11 @@
 """Look for files, and keep account of what is missing and what must be downloaded."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from lexicortex.datasets.downloads import Download, find_in, read_manifest
 from lexicortex.datasets.presence import check_fetched
-from lexicortex.errors import InputError
+from lexicortex.errors import InputError, noting
 from lexicortex.settings import Study
 
 DOWNLOADS = "resources/downloads"
@@ -35,13 +34,9 @@ class Finder:
         self.absent: set[str] = set()
         self.downloads: dict[str, Download] = {}
 
-    @contextmanager
-    def noting(self, key: str) -> Iterator[None]:
+    def noting(self, key: str) -> AbstractContextManager[None]:
         """Note an error as a problem with a key of the config."""
-        try:
-            yield
-        except InputError as error:
-            self.problems.append(f"{key}: {error}")
+        return noting(self.problems, f"{key}: ")
 
     def existing(self, key: str, path: str | Path) -> str:
         path = str(Path(path))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from lexicortex.arrays import FloatArray, IntArray
 from lexicortex.errors import InputError
+from lexicortex.files import whole
 
 Order = Literal["nilearn", "pycortex"]
 """Columns are ``volume[mask]`` for nilearn, and ``volume.T[mask.T]`` for pycortex."""
@@ -50,7 +51,8 @@ class Grid:
         image.header.set_xyzt_units("mm")
         image.header["descrip"] = description
         path.parent.mkdir(parents=True, exist_ok=True)
-        nibabel.save(image, path)
+        with whole(path) as partial:
+            nibabel.save(image, partial)
 
     def check_same(self, image: Any, path: str | Path, advice: str, *, placed: bool = True) -> None:
         """Refuse a volume of another shape or, if it is ``placed``, of another position."""

@@ -10,7 +10,7 @@ from lexicortex.arrays import FloatArray
 from lexicortex.datasets.cleaning import clean_run, read_confounds
 from lexicortex.datasets.grid import read_mask
 from lexicortex.datasets.recordings import Recording, open_recording
-from lexicortex.datasets.scan_files import Scan
+from lexicortex.datasets.scan import Scan
 from lexicortex.errors import InputError
 
 MAX_UNEQUAL_SECONDS = 10

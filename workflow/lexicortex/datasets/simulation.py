@@ -10,6 +10,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from lexicortex.arrays import FloatArray, column_blocks
 from lexicortex.errors import InputError
+from lexicortex.files import whole
 from lexicortex.seeds import named_generator
 from lexicortex.stimulus.timing import Timing
 
@@ -92,7 +93,7 @@ def simulate_recording(
     }
     weights = [_mixture(brain, sources.shape[1], voxels) for sources in (language, unrelated)]
 
-    with h5py.File(path, "w") as file:
+    with whole(path) as partial, h5py.File(partial, "w") as file:
         file.attrs["simulated"] = True
         file.create_group("planted").update(shares)
         mean = file.create_dataset("data", (n_trs, voxels), float)

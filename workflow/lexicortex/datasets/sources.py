@@ -7,11 +7,13 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from lexicortex.datasets.anatomy_files import AnatomyFiles, find_anatomy
+from lexicortex.datasets.anatomy import AnatomyFiles
+from lexicortex.datasets.anatomy_files import find_anatomy
 from lexicortex.datasets.finder import Finder
 from lexicortex.datasets.fmriprep import mask_file
 from lexicortex.datasets.presence import explain_missing
-from lexicortex.datasets.scan_files import Scan, find_scan, sampling_delay
+from lexicortex.datasets.scan import Scan
+from lexicortex.datasets.scan_files import find_scan, sampling_delay
 from lexicortex.datasets.word_files import WordFiles, find_words
 from lexicortex.errors import InputError, list_problems
 from lexicortex.settings import Study
@@ -38,6 +40,7 @@ class Sources:
     timing : dict by story of the ``tr``, and the ``start`` of the first row that is kept
     anatomy : dict of AnatomyFiles by subject, for those that have any
     arrays : dict of dict of path, by the name of a user's own features and by story
+    imported : dict of dict of path, by model and representation, of features made elsewhere
     downloads : dict of Download by path
     problems, absent : what is wrong, and the paths that are missing or not fetched
     """
@@ -51,6 +54,7 @@ class Sources:
         self.scans: dict[str, dict[str, Scan]] = {subject: {} for subject in dataset.subjects}
         self.anatomy: dict[str, AnatomyFiles] = {}
 
+        self.imported = self._find_imported()
         self._check_folders()
         for story in dataset.stories:
             with finder.noting("dataset.stories"):
@@ -82,6 +86,7 @@ class Sources:
             *(path for own in self.scans.values() for scan in own.values() for path in scan.paths),
             *(path for files in self.anatomy.values() for path in files.paths),
             *(path for own in self.arrays.values() for path in own.values()),
+            *(path for own in self.imported.values() for path in own.values()),
         ]
         return [path for path in dict.fromkeys(paths) if path]
 
@@ -107,12 +112,38 @@ class Sources:
             "plans": {subject: self._study.plan(subject) for subject in self.scans},
         }
 
+    def _find_imported(self) -> dict[str, dict[str, str]]:
+        study = self._study
+        if not study.features_from:
+            return {}
+        if not (folder := Path(study.features_from)).is_dir():
+            self.problems.append(f"features_from: {explain_missing(folder)}")
+            return {}
+        folder = folder / "features" if (folder / "features").is_dir() else folder
+        if folder.resolve() == Path(self._finder.results, "features").resolve():
+            self.problems.append(f"features_from: a run overwrites {folder}. Move it elsewhere.")
+            return {}
+        if not (names := [name for name in study.networks if (folder / name).is_dir()]):
+            self.problems.append(
+                f"features_from: {folder} has no folder named after one of the models. "
+                "Expected a copy of results/NAME/features, which holds MODEL/REPRESENTATION.h5."
+            )
+        return {
+            name: {
+                kind: self._finder.existing("features_from", folder / name / f"{kind}.h5")
+                for kind in study.kinds_of(name)
+            }
+            for name in names
+        }
+
     def _check_folders(self) -> None:
         study = self._study
         for key, folder in {"mirror": study.mirror, "dataset.root": study.dataset.root}.items():
             if folder and not Path(folder).is_dir():
                 self.problems.append(f"{key}: {explain_missing(Path(folder))}")
-        models = [("models", model.id) for model in study.models]
+        models = [
+            ("models", m.id) for name, m in study.networks.items() if name not in self.imported
+        ]
         for key, model in [*models, ("transcription.model", study.whisper)]:
             is_path = model and (not HUB_ID.fullmatch(model) or Path(model).is_dir())
             if is_path and not (config := Path(str(model), "config.json")).is_file():

@@ -1,7 +1,6 @@
 """Check that words, audio, features and scans belong together, from the scans' headers alone."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -10,10 +9,10 @@ import pandas as pd
 
 from lexicortex.arrays import IntArray
 from lexicortex.datasets.grid import read_mask
-from lexicortex.datasets.scan_files import Scan
+from lexicortex.datasets.scan import Scan
 from lexicortex.datasets.scans import open_scan
 from lexicortex.delimited import read_text
-from lexicortex.errors import InputError, list_problems
+from lexicortex.errors import InputError, list_problems, noting
 from lexicortex.evaluation.protocols import PROTOCOLS, Design
 from lexicortex.features.loading import read_array
 from lexicortex.stimulus.audio import audio_seconds
@@ -60,32 +59,26 @@ class Inspection:
         sizes = sizes.sort_values("subject", key=lambda names: names.map(order), kind="stable")
         return sizes, self._problems
 
-    @contextmanager
-    def _noting(self, prefix: str = "") -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self._problems.append(f"{prefix}{error}")
-
     def _story(self, story: str) -> Iterator[tuple[Any, ...]]:
         timing, at = Timing(**self.timing[story]), None
-        for paths in (self.references, self.words):
-            if story in paths:
-                with self._noting():
-                    at, source = timing.rows(read_words(paths[story])), paths[story]
+        for path in dict.fromkeys(
+            own[story] for own in (self.references, self.words) if story in own
+        ):
+            with noting(self._problems):
+                at, source = timing.rows(read_words(path)), path
         if story in self.transcripts:
-            with self._noting():
+            with noting(self._problems):
                 if not read_text(Path(path := self.transcripts[story])).strip():
                     raise InputError(f"{path} is empty. Expected the text that is spoken.")
         heard_for = None
         if story in self.audio:
-            with self._noting():
+            with noting(self._problems):
                 heard_for = (audio_seconds(self.audio[story]) - timing.start) / timing.tr
         lengths = []
         for subject, scans in self.scans.items():
             if story not in scans:
                 continue
-            with self._noting(), open_scan(scan := Scan(**scans[story])) as repeats:
+            with noting(self._problems), open_scan(scan := Scan(**scans[story])) as repeats:
                 _, trs, voxels = repeats.shape
                 lengths.append(trs + sum(scan.trim))
                 if at is not None:
@@ -97,7 +90,7 @@ class Inspection:
                 yield subject, story, *repeats.shape, *_count(at, trs), repeats.simulated
         for paths in self.arrays.values():
             if story in paths and lengths:
-                with self._noting():
+                with noting(self._problems):
                     _check_features(paths[story], max(lengths))
 
     def _subject(self, subject: str, sizes: pd.DataFrame) -> None:
@@ -106,7 +99,7 @@ class Inspection:
             examples = sizes.voxels.drop_duplicates().to_dict()
             problems.append(f"{subject}'s stories differ in voxels: {examples}. Use one mask.")
         elif subject in self.masks:
-            with self._noting():
+            with noting(self._problems):
                 path = self.masks[subject]
                 if (n_masked := len(read_mask(path, "nilearn").voxels)) != n_voxels:
                     raise InputError(
@@ -115,7 +108,7 @@ class Inspection:
                         "with, or set dataset.anatomy.enabled to false to go without maps."
                     )
         for protocol, design in plan["designs"] if len(sizes) == len(plan["stories"]) else []:
-            with self._noting(f"{protocol} for {subject}: "):
+            with noting(problems, f"{protocol} for {subject}: "):
                 if protocol == "repeat_split" and sizes.repeats[design["test_story"]] < 2:
                     raise InputError(
                         f"it needs single repeats of {design['test_story']}, and there is one "

@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 
 from lexicortex.arrays import BLOCK_VALUES, BoolArray, FloatArray, column_blocks
-from lexicortex.datasets.scan_files import Scan
+from lexicortex.datasets.scan import Scan
 from lexicortex.datasets.scans import Repeats, open_scan
 from lexicortex.errors import InputError
 from lexicortex.evaluation.metrics import correlate

@@ -2,44 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import partial
-from pathlib import Path
 
 import numpy as np
 import torch
-from transformers import AutoModel, PreTrainedModel, PreTrainedTokenizerBase
-from transformers.pytorch_utils import Conv1D
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
 
 from lexicortex.arrays import FloatArray
 from lexicortex.errors import InputError
-from lexicortex.tensors import best_device, linear
 
 TOKENS_PER_BATCH = 1024
-
-
-def load_network(folder: Path, dtype: str = "float32") -> PreTrainedModel:
-    """Load a model without its head, on a GPU if there is one. Of two stacks, take the encoder."""
-    network, loaded = AutoModel.from_pretrained(
-        folder, dtype=getattr(torch, dtype), trust_remote_code=False, output_loading_info=True
-    )
-    # Transformers fills in missing weights at random. The pooler comes after the hidden states.
-    unused = ("pooler.", "decoder.") if network.config.is_encoder_decoder else ("pooler.",)
-    if missing := sorted(key for key in loaded["missing_keys"] if not key.startswith(unused)):
-        raise InputError(
-            f"models: {folder} lacks {len(missing)} weights, such as {missing[0]}. "
-            "Save or download the model again."
-        )
-    if network.config.is_encoder_decoder:
-        network = network.get_encoder()
-    network.config.use_cache = False
-    network.to(best_device()).eval()
-    for layer in network.modules():
-        if type(layer) is Conv1D:  # GPT-2's linear layer, which keeps its weight transposed
-            layer.weight.data = layer.weight.data.T.contiguous().T
-            layer.forward = partial(linear, weight=layer.weight.data.T, bias=layer.bias)
-        elif type(layer) is torch.nn.Linear:
-            layer.forward = partial(linear, weight=layer.weight, bias=layer.bias)
-    return network
 
 
 def hidden_states(
@@ -66,7 +37,7 @@ def hidden_states(
 
     means: dict[str, FloatArray] = {}
     with torch.inference_mode():
-        for batch in _batches([len(ids) for ids in tokens]):
+        for batch in equal_batches([len(ids) for ids in tokens]):
             ids = torch.tensor([tokens[i] for i in batch], device=network.device)
             states = network(input_ids=ids, attention_mask=torch.ones_like(ids)).last_hidden_state
             content = 1 - torch.tensor([special[i] for i in batch])[..., None]
@@ -76,7 +47,8 @@ def hidden_states(
     return np.array([means[text] for text in texts])
 
 
-def _batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+def equal_batches(lengths: Sequence[int]) -> Iterator[list[int]]:
+    """Batch the positions of texts that have the same number of tokens."""
     by_length = defaultdict(list)
     for index, length in enumerate(lengths):
         by_length[length].append(index)

@@ -7,10 +7,11 @@ import numpy as np
 
 from lexicortex.arrays import FloatArray
 from lexicortex.errors import InputError
-from lexicortex.features.controls import random_features, word_rate
+from lexicortex.features.controls import RANDOM_DIMENSIONS, random_features, word_rate
 from lexicortex.features.stored import read_features
 from lexicortex.stimulus.timing import Timing
 from lexicortex.stimulus.words import read_words
+from lexicortex.storage import open_stored
 
 
 def load_feature_set(
@@ -32,6 +33,16 @@ def load_feature_set(
         return {story: read_array(paths[story])[skip[story] :][:n] for story, n in lengths.items()}
     words, timing = recipe["words"], recipe["timing"]
     return {s: word_rate(read_words(words[s]), Timing(**timing[s]), n) for s, n in lengths.items()}
+
+
+def feature_width(recipe: Mapping[str, Any]) -> int:
+    """The dimensions of a feature set, without reading it."""
+    if "file" in recipe:
+        with open_stored(recipe["file"], "features") as file:
+            return len(next(iter(file.values()))["silence"])
+    if "arrays" in recipe:
+        return read_array(next(iter(recipe["arrays"].values()))).shape[1]
+    return RANDOM_DIMENSIONS if "seed" in recipe else 1
 
 
 def read_array(path: str) -> FloatArray:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from lexicortex.arrays import BLOCK_VALUES, Columns, FloatArray, Fold, Rows, column_blocks
+from lexicortex.models.devices import NUMPY, Device
 from lexicortex.models.ridge import solve_ridge
 
 MAX_DELAYED_VALUES = 2**26
@@ -18,8 +19,10 @@ class DelayedRidge:
     Inputs outside a row's own run count as zero. A negative delay looks ahead.
     """
 
-    def __init__(self, delays: Sequence[int], alphas: Sequence[float]) -> None:
-        self.delays, self.alphas = delays, alphas
+    def __init__(
+        self, delays: Sequence[int], alphas: Sequence[float], device: Device = NUMPY
+    ) -> None:
+        self.delays, self.alphas, self.device = delays, alphas, device
 
     def fit(self, X: Columns, Y: Columns, rows: Rows, folds: Sequence[Fold]) -> Self:
         """Fit to some rows of ``X``.
@@ -34,7 +37,9 @@ class DelayedRidge:
         n_rows, width = len(rows.index), X.shape[1] * len(self.delays)
         wide = width > n_rows and width * n_rows > MAX_DELAYED_VALUES
         self._training = (X, rows) if wide else None
-        self._ridge = solve_ridge(self._design(X, rows), Y, folds, self.alphas, precomputed=wide)
+        self._ridge = solve_ridge(
+            self._design(X, rows), Y, folds, self.alphas, precomputed=wide, device=self.device
+        )
         return self
 
     def predict(self, X: Columns, rows: Rows) -> FloatArray:

@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lexicortex.arrays import FloatArray
+from lexicortex.models.devices import Device
 from lexicortex.models.ridge import solve_ridge
 
 DEFAULT_ALPHAS = tuple(np.logspace(1, 7, 13).tolist())
@@ -30,6 +31,8 @@ class RidgeCV(MultiOutputMixin, RegressorMixin, BaseEstimator):
         An int gives that many contiguous folds.
     kernel : "linear" or "precomputed"
         With "precomputed", ``fit`` takes ``XX'`` and ``predict`` takes ``X_new X'``.
+    device : str, optional
+        A torch device such as "cuda", which then does the heavy work. Arrays stay NumPy's.
 
     Attributes
     ----------
@@ -43,10 +46,12 @@ class RidgeCV(MultiOutputMixin, RegressorMixin, BaseEstimator):
         alphas: ArrayLike = DEFAULT_ALPHAS,
         cv: Any = 5,
         kernel: Literal["linear", "precomputed"] = "linear",
+        device: str | None = None,
     ) -> None:
         self.alphas = alphas
         self.cv = cv
         self.kernel = kernel
+        self.device = device
 
     def fit(self, X: ArrayLike, y: Any, groups: ArrayLike | None = None) -> Self:
         """Choose the alphas, then fit on all rows.
@@ -71,7 +76,12 @@ class RidgeCV(MultiOutputMixin, RegressorMixin, BaseEstimator):
         splits = check_cv(self.cv).split(inputs, groups=groups)
         folds = [(rows[train], rows[validation]) for train, validation in splits]
         self._solution = solve_ridge(
-            inputs, targets, folds, self.alphas, precomputed=self.kernel == "precomputed"
+            inputs,
+            targets,
+            folds,
+            self.alphas,
+            precomputed=self.kernel == "precomputed",
+            device=Device(self.device),
         )
         self.best_alphas_ = self._solution.alphas
         return self

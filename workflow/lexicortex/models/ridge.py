@@ -5,10 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.linalg  # noqa: F401 (its thread pool must exist before it can be limited)
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
 from lexicortex.arrays import Columns, FloatArray, Fold, column_blocks
+from lexicortex.models.devices import NUMPY, Device
 from lexicortex.models.solvers import Dual, Primal
 
 TARGETS_PER_BLOCK = 768
@@ -45,7 +47,13 @@ class Solution:
 
 
 def solve_ridge(
-    X: FloatArray, Y: Columns, folds: Sequence[Fold], alphas: ArrayLike, *, precomputed: bool
+    X: FloatArray,
+    Y: Columns,
+    folds: Sequence[Fold],
+    alphas: ArrayLike,
+    *,
+    precomputed: bool,
+    device: Device = NUMPY,
 ) -> Solution:
     """Choose each target's alpha by squared error over the folds, then fit on all rows.
 
@@ -66,23 +74,24 @@ def solve_ridge(
     threads = min((library["num_threads"] for library in blas.info()), default=1)
     # NumPy and SciPy each bring a thread pool, and on small matrices they fight for the cores.
     with blas.limit(limits=threads if min(X.shape) > 1000 else 1):
-        solver, samples = _set_up(X, folds, grid, precomputed)
+        solver, samples = _set_up(X, folds, grid, precomputed, device)
     chosen = np.empty(Y.shape[1])
     coordinates = np.empty((len(solver.eigenvalues), Y.shape[1]), X.dtype)
     filters = (1 / (solver.eigenvalues[:, None] + grid)).astype(X.dtype)
+    vectors, validated = device.put(solver.vectors), [device.put(rows) for _, rows in folds]
 
     def solve(block: slice) -> None:
         targets = np.ascontiguousarray(Y[:, block], dtype=X.dtype)
         if not np.isfinite(targets).all():
             column = block.start + np.isfinite(targets).all(axis=0).argmin()
             raise ValueError(f"Column {column} of y contains NaN or infinity. Leave it out.")
-        projections = solver.project(targets)
+        projections = solver.project(targets := device.put(targets))
         error = np.zeros((targets.shape[1], len(grid)))
-        for validation, (_, rows) in zip(solver.validations, folds, strict=True):
+        for validation, rows in zip(solver.validations, validated, strict=True):
             error += validation.excess_error(next(projections), targets[rows])
         best = error.argmin(axis=1)
         chosen[block] = grid[best]
-        z = solver.vectors.T @ next(projections)
+        z = device.get(vectors.T @ next(projections))
         np.multiply(z, filters.take(best, axis=1), out=coordinates[:, block])
 
     # One block for each BLAS thread, so that the steps between products run in parallel too.
@@ -94,14 +103,14 @@ def solve_ridge(
 
 
 def _set_up(
-    X: FloatArray, folds: Sequence[Fold], alphas: FloatArray, precomputed: bool
+    X: FloatArray, folds: Sequence[Fold], alphas: FloatArray, precomputed: bool, device: Device
 ) -> tuple[Primal | Dual, FloatArray | None]:
     """Decompose the inputs in whichever form is smaller."""
     if precomputed:
         if X.shape[0] != X.shape[1]:
             raise ValueError(f"A precomputed kernel is square, but X has the shape {X.shape}.")
-        return Dual(X, folds, alphas, X.dtype), None
+        return Dual(X, folds, alphas, X.dtype, device), None
     if X.shape[1] < min(len(train) for train, _ in folds):
-        return Primal(X, folds, alphas, X.dtype), None
+        return Primal(X, folds, alphas, X.dtype, device), None
     samples = X.astype(np.float64)
-    return Dual(samples @ samples.T, folds, alphas, X.dtype), samples
+    return Dual(samples @ samples.T, folds, alphas, X.dtype, device), samples

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from lexicortex.arrays import FloatArray, Fold, IntArray
+from lexicortex.models.devices import Device
 from lexicortex.models.spectrum import Validation, decompose
 
 
@@ -13,23 +14,30 @@ class Dual:
     """Ridge from the kernel ``XX'``, for more features than samples."""
 
     def __init__(
-        self, kernel: FloatArray, folds: Sequence[Fold], alphas: FloatArray, dtype: DTypeLike
+        self,
+        kernel: FloatArray,
+        folds: Sequence[Fold],
+        alphas: FloatArray,
+        dtype: DTypeLike,
+        device: Device,
     ) -> None:
-        self.eigenvalues, vectors = decompose(kernel.astype(np.float64))
+        self.eigenvalues, vectors = decompose(kernel.astype(np.float64), device)
         self.vectors: FloatArray = vectors.astype(dtype)
         del vectors  # at 10,000 samples, each float64 matrix is 800 MB
-        self.folds = folds
+        self.trained = [device.put(train) for train, _ in folds]
         self.validations: list[Validation] = []
         for train, validation in folds:
-            values, vectors = decompose(kernel[np.ix_(train, train)].astype(np.float64))
+            values, vectors = decompose(kernel[np.ix_(train, train)].astype(np.float64), device)
             basis = kernel[np.ix_(validation, train)] @ vectors
             spread = np.ones_like(values)
-            self.validations.append(Validation(values, basis, spread, alphas, dtype, vectors))
+            self.validations.append(
+                Validation(values, basis, spread, alphas, dtype, vectors, device)
+            )
             del vectors, basis
 
     def project(self, Y: FloatArray) -> Iterator[FloatArray]:
         """Yield ``Y`` for each fold's training rows, then for all rows."""
-        for train, _ in self.folds:
+        for train in self.trained:
             yield Y[train]
         yield Y
 
@@ -41,11 +49,16 @@ class Primal:
     """
 
     def __init__(
-        self, X: FloatArray, folds: Sequence[Fold], alphas: FloatArray, dtype: DTypeLike
+        self,
+        X: FloatArray,
+        folds: Sequence[Fold],
+        alphas: FloatArray,
+        dtype: DTypeLike,
+        device: Device,
     ) -> None:
         precise = X.astype(np.float64, copy=False)
         gram = precise.T @ precise
-        self.eigenvalues, vectors = decompose(gram.copy())
+        self.eigenvalues, vectors = decompose(gram.copy(), device)
         self.vectors: FloatArray = vectors.astype(dtype)
         self.validations: list[Validation] = []
         self.left_out: list[tuple[IntArray, FloatArray]] = []
@@ -54,13 +67,16 @@ class Primal:
         for weights, (_, validation) in zip(absence, folds, strict=True):
             rows = np.flatnonzero(weights)
             weighted = precise[rows] * weights[rows, None]
-            values, vectors = decompose(gram - weighted.T @ precise[rows])
+            values, vectors = decompose(gram - weighted.T @ precise[rows], device)
             basis = precise[validation] @ vectors
-            self.left_out.append((rows, weighted.astype(dtype)))
+            self.left_out.append((device.put(rows), device.put(weighted.astype(dtype))))
             spread = np.sqrt(values)
-            self.validations.append(Validation(values, basis, spread, alphas, dtype, vectors))
+            self.validations.append(
+                Validation(values, basis, spread, alphas, dtype, vectors, device)
+            )
         # When each row is left out once, as in k-fold, the parts add up to X'Y for free.
-        self.X = None if (absence.sum(axis=0) == 1).all() else X.astype(dtype, copy=False)
+        is_partition = (absence.sum(axis=0) == 1).all()
+        self.X = None if is_partition else device.put(X.astype(dtype, copy=False))
 
     def project(self, Y: FloatArray) -> Iterator[FloatArray]:
         """Yield ``X'Y`` for each fold's training rows, then for all rows."""

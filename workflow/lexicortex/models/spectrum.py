@@ -6,16 +6,16 @@ dual, ``basis = X_new X' V`` and ``z = V'y``.
 """
 
 import numpy as np
-import scipy.linalg
 from numpy.typing import DTypeLike
 
 from lexicortex.arrays import FloatArray
+from lexicortex.models.devices import NUMPY, Device
 
 BAND_WIDTH = 512
 """Eigenvalues in a band: narrower bands need fewer filters, but multiply less efficiently."""
 
 
-def decompose(gram: FloatArray) -> tuple[FloatArray, FloatArray]:
+def decompose(gram: FloatArray, device: Device = NUMPY) -> tuple[FloatArray, FloatArray]:
     """Find the eigenvalues and eigenvectors of a Gram matrix, which may be overwritten.
 
     This is always done in float64: hidden states have eigenvalues 10⁷ times the smallest alpha.
@@ -26,10 +26,7 @@ def decompose(gram: FloatArray) -> tuple[FloatArray, FloatArray]:
     eigenvalues : array of shape (rank,), ascending
     eigenvectors : array of shape (size, rank)
     """
-    # LAPACK works in place only in Fortran order, and a symmetric matrix is its own transpose.
-    values, vectors = scipy.linalg.eigh(
-        gram.astype(np.float64, copy=False).T, overwrite_a=True, check_finite=False, driver="evd"
-    )
+    values, vectors = device.eigh(gram.astype(np.float64, copy=False))
     null = np.count_nonzero(values <= values[-1] * len(values) * np.finfo(np.float64).eps)
     return values[null:], vectors[:, null:]
 
@@ -52,6 +49,7 @@ class Validation:
     dtype : float32 or float64
     vectors : array of shape (size, rank)
         The fold's eigenvectors ``V``.
+    device : where `excess_error` takes its arrays
     """
 
     def __init__(
@@ -62,7 +60,9 @@ class Validation:
         alphas: FloatArray,
         dtype: DTypeLike,
         vectors: FloatArray,
+        device: Device,
     ) -> None:
+        self.device = device
         # Weigh each direction by what it adds to a prediction, and give each alpha unit length,
         # so that the tolerance is a relative error of the prediction at any alpha. It touches
         # only the choice between nearly tied alphas: the final fit is exact.
@@ -83,8 +83,8 @@ class Validation:
                 operator = kept[:rank, None, :] * (basis[:, band] / reach[band])
                 if n_bands == 1:  # then V' folds into the operator at no cost
                     band, operator = slice(None), operator @ vectors.T
-                self.bands.append((band, np.vstack(operator, dtype=dtype)))
-        self.vectors = None if n_bands == 1 else vectors.astype(dtype)
+                self.bands.append((band, device.put(np.vstack(operator, dtype=dtype))))
+        self.vectors = None if n_bands == 1 else device.put(vectors.astype(dtype))
 
         mix = np.hstack([*mixes, np.empty((len(alphas), 0))])
         # The error is linear in the products of each prediction with the later ones and with y.
@@ -108,12 +108,13 @@ class Validation:
         """
         z = training if self.vectors is None else self.vectors.T @ training
         n_rows, n_targets = targets.shape
-        stack = np.empty(((self.n_filters + 1) * n_rows, n_targets), targets.dtype)
+        xp, shape = self.device.xp, ((self.n_filters + 1) * n_rows, n_targets)
+        stack = xp.empty(shape, dtype=targets.dtype, device=targets.device)
         start = 0
         for band, operator in self.bands:
-            np.matmul(operator, z[band], out=stack[start : start + len(operator)])
+            xp.matmul(operator, z[band], out=stack[start : start + len(operator)])
             start += len(operator)
         stack[start:] = targets
         stack = stack.reshape(-1, n_rows, n_targets)
-        products = [np.einsum("krt,rt->kt", stack[i:], stack[i]) for i in range(self.n_filters)]
-        return np.vstack([*products, np.empty((0, n_targets))]).T @ self.weights
+        products = [xp.einsum("krt,rt->kt", stack[i:], stack[i]) for i in range(self.n_filters)]
+        return self.device.get(xp.vstack([*products, targets[:0]])).T @ self.weights

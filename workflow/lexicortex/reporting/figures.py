@@ -11,6 +11,8 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
+from lexicortex.files import whole
+
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#999999"
 PAGE_WIDTH = 7.2
@@ -35,8 +37,9 @@ def figure(stem: str | Path, height: float, *, simulated: bool) -> Iterator[Figu
         yield canvas
         if simulated:
             canvas.suptitle("Simulated data", x=0.005, ha="left", color=ORANGE, fontweight="bold")
-        canvas.savefig(f"{stem}.png", dpi=200)
-        canvas.savefig(f"{stem}.pdf", dpi=300, metadata={"CreationDate": None})
+        with whole(f"{stem}.png") as png, whole(f"{stem}.pdf") as pdf:
+            canvas.savefig(png, dpi=200)
+            canvas.savefig(pdf, dpi=300, metadata={"CreationDate": None})
 
 
 def panels(canvas: Figure, n_panels: int, n_columns: int) -> list[Axes]:

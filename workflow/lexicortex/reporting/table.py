@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
+from lexicortex.files import write_text
 from lexicortex.tsv import write_tsv
 
 MISSING = "–"
@@ -58,10 +59,10 @@ class Table:
     def save(self, stem: str | Path) -> None:
         """Write ``stem.tsv``, ``stem.md``, ``stem.tex`` and ``stem.html``."""
         write_tsv(self.data, f"{stem}.tsv")
-        Path(f"{stem}.md").write_text(self.markdown(), encoding="utf-8")
-        Path(f"{stem}.tex").write_text(self.latex(), encoding="utf-8")
+        write_text(f"{stem}.md", self.markdown())
+        write_text(f"{stem}.tex", self.latex())
         # A fragment cannot declare its encoding.
-        Path(f"{stem}.html").write_text(self.html(), encoding="ascii", errors="xmlcharrefreplace")
+        write_text(f"{stem}.html", self.html().encode("ascii", "xmlcharrefreplace").decode())
 
     def markdown(self) -> str:
         def line(row: Sequence[Cell]) -> str:

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
 from lexicortex.errors import suggest
 from lexicortex.settings.dataset import Dataset
+from lexicortex.settings.features import InContext, LanguageModel, RepresentationName
 from lexicortex.settings.fields import (
     AnyNumberOf,
     Choice,
@@ -17,32 +17,16 @@ from lexicortex.settings.fields import (
     PathText,
     Section,
     check_distinct,
-    check_name,
     check_pattern,
 )
 from lexicortex.settings.fitting import HeldOut, Recurrent, Ridge
 
 DELAY_SECONDS = range(2, 9)
 DEFAULT_WHISPER = "openai/whisper-small"
-Control = Literal["random", "word_rate"]
+Control = Literal["random", "word_rate", "position", "untrained", "shifted"]
+MODEL_CONTROLS = ("untrained", "shifted")
+"""These are made for each model, and named as in ``gpt2-untrained``."""
 Protocol = Literal["repeat_split", "heldout_time", "heldout_story"]
-
-
-class LanguageModel(Section):
-    id: PathText
-    name: Name = ""
-    revision: str | None = None
-    dtype: Choice[Literal["float32", "bfloat16"]] = "float32"
-
-    @model_validator(mode="before")
-    @classmethod
-    def _accept_bare_id(cls, model: Any) -> Any:
-        return {"id": model} if isinstance(model, str) else model
-
-    @model_validator(mode="after")
-    def _name_after_id(self) -> Self:
-        self.name = self.name or check_name(Path(self.id).name)
-        return self
 
 
 class Transcription(Section):
@@ -54,7 +38,7 @@ class Transcription(Section):
 
 class Maps(Section):
     model: Name | None = None
-    representation: Choice[Literal["ie", "hs"]] | None = None
+    representation: Choice[str] | None = None
     compare: AnyNumberOf[Name] = []
     subject: Name | None = None
     mapping: Choice[Literal["ridge", "bilstm"]] | None = None
@@ -78,7 +62,9 @@ class Study(Section):
     transcription: Transcription = Transcription()
     models: AnyNumberOf[LanguageModel]
     features: dict[Name, PathText] = {}
-    representations: OneOrMore[Choice[Literal["ie", "hs"]]] = ["ie", "hs"]
+    features_from: PathText | None = None
+    representations: AnyNumberOf[Choice[Literal["ie", "hs"]]] = ["ie", "hs"]
+    in_context: dict[RepresentationName, InContext] = {}
     controls: AnyNumberOf[Choice[Control]] = ["random", "word_rate"]
     lowercase: bool = True
     mappings: OneOrMore[Choice[Literal["ridge", "bilstm"]]] = ["ridge"]
@@ -128,8 +114,17 @@ class Study(Section):
     def _check_feature_sets(self) -> Self:
         if not self.feature_sets:
             raise ValueError("models: with no models and no controls, there is nothing to fit.")
+        names = [model.name for model in self.models]
+        for name, own in self.in_context.items():
+            for model in set(own.models) - set(names):
+                raise ValueError(
+                    f"in_context.{name}: no model is {model!r}. {suggest(model, names)}"
+                )
+        if unused := [name for name in names if not self.kinds_of(name)]:
+            raise ValueError(f"models: {unused[0]} is in no representations and no in_context.")
         try:
-            check_distinct([*(m.name for m in self.models), *self.features, *get_args(Control)])
+            controls = {"random", "word_rate", *self.controls}
+            check_distinct([*names, *self._model_controls, *self.features, *controls])
         except ValueError:
             raise ValueError(
                 "models: two models or features have the same name, or one has a control's name. "
@@ -145,7 +140,7 @@ class Study(Section):
         wanted: dict[str, tuple[Sequence[str | None], Sequence[str]]] = {
             "model": ([maps.model], fitted),
             "compare": (maps.compare, fitted),
-            "representation": ([maps.representation], self.representations),
+            "representation": ([maps.representation], [*self.representations, *self.in_context]),
             "subject": ([maps.subject], self.dataset.subjects),
             "mapping": ([maps.mapping], self.mappings),
         }
@@ -160,9 +155,45 @@ class Study(Section):
     @property
     def feature_sets(self) -> list[tuple[str, str]]:
         """Each feature set's model and representation, in the order of the tables."""
-        models = [(m.name, kind) for m in self.models for kind in self.representations]
-        own = [(name, "own") for name in self.features]
-        return [*models, *own, *((control, "control") for control in self.controls)]
+        return [
+            *((model.name, kind) for model in self.models for kind in self.kinds_of(model.name)),
+            *((name, "own") for name in self.features),
+            *((name, kind) for name in self._model_controls for kind in self.kinds_of(name)),
+            *((name, "control") for name in self.controls if name not in MODEL_CONTROLS),
+        ]
+
+    @property
+    def _model_controls(self) -> dict[str, tuple[LanguageModel, str]]:
+        used = [control for control in self.controls if control in MODEL_CONTROLS]
+        return {f"{m.name}-{control}": (m, control) for m in self.models for control in used}
+
+    def base_of(self, name: str) -> tuple[str, str | None]:
+        """The model that a name belongs to, and which of its controls it is, if any."""
+        model, control = self._model_controls.get(name, (None, None))
+        return model.name if model else name, control
+
+    @property
+    def networks(self) -> dict[str, LanguageModel]:
+        """Each model that features are extracted from, with the untrained ones."""
+        controls = self._model_controls.items()
+        untrained = {name: model for name, (model, control) in controls if control == "untrained"}
+        return {model.name: model for model in self.models} | untrained
+
+    def kinds_of(self, name: str) -> list[str]:
+        """The representations of a model, or of one of its controls."""
+        model, named = self.base_of(name)[0], self.in_context.items()
+        own = [kind for kind, settings in named if model in (settings.models or [model])]
+        return [*self.representations, *own]
+
+    def recipe(self, name: str, kind: str) -> dict[str, Any]:
+        """The fields of `lexicortex.features.recipe.Recipe`."""
+        untrained = self.base_of(name)[1] == "untrained"
+        return {
+            "representation": kind,
+            "dtype": self.networks[name].dtype if kind != "ie" or untrained else "float32",
+            "in_context": self.in_context[kind].extraction if kind in self.in_context else None,
+            "untrained": self.seed if untrained else None,
+        }
 
     @property
     def whisper(self) -> str | None:

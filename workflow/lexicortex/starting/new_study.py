@@ -8,16 +8,18 @@ import soundfile
 
 from lexicortex.datasets.simulation import language_sources
 from lexicortex.errors import InputError
+from lexicortex.files import write_text
 from lexicortex.stimulus import Timing, read_words
 from lexicortex.stimulus.audio import RATE, load_audio
 
 TEMPLATE = Path(__file__).with_name("study.yaml")
+SLURM_PROFILE = "profiles/slurm/config.yaml"
 EXAMPLE_STORIES = ("first", "second")
 EXAMPLE_SECONDS = 130
 EXAMPLE_TIMING = Timing(tr=2.0, start=-6.0)
 
 
-def write_study(config_file: Path, resources: Path, *, example: bool) -> None:
+def write_study(config_file: Path, workflow: Path, *, example: bool) -> None:
     """Write the config and its folders. Nothing that is there already is overwritten."""
     folder = config_file.parent
     taken = [config_file, *(folder / name for name in ("audio", "bold") if example)]
@@ -29,10 +31,12 @@ def write_study(config_file: Path, resources: Path, *, example: bool) -> None:
     except OSError as error:
         raise InputError(f"{folder} cannot be the study's folder: {error}") from error
     if example:
-        _write_example(folder, resources / "demo/the_night_ferry")
+        _write_example(folder, workflow / "resources/demo/the_night_ferry")
         text = "# The audio is synthesised, and the scans are simulated.\n" + text
         text = text.replace("openai/whisper-small", "openai/whisper-tiny")
         text = text.replace("openai-community/gpt2", "distilbert/distilgpt2")
+    if not (profile := folder / SLURM_PROFILE).exists():
+        write_text(profile, (workflow / SLURM_PROFILE).read_text(encoding="utf-8"))
     config_file.write_text(text, encoding="utf-8")
 
 

@@ -7,16 +7,18 @@ import pandas as pd
 
 from lexicortex.anatomy.preparation import read_volumes
 from lexicortex.datasets.sources import Sources
-from lexicortex.errors import InputError
+from lexicortex.errors import noting
 from lexicortex.evaluation.checks import Inspection
 from lexicortex.features.checkpoints import download_size
+from lexicortex.features.importing import check_features
+from lexicortex.features.recipe import Recipe
 from lexicortex.settings import Study
 
 
 def survey(study: Study, resources: Path) -> tuple[list[str], list[str]]:
     """Lines that describe the study, and the problems of the files that are at hand."""
     sources = Sources(study, resources, strict=False)
-    sizes, found = inspect_at_hand(sources)
+    sizes, found = inspect_at_hand(study, sources)
     problems = [*sources.problems, *found]
     lines = [f"Study: {study.name}"]
     if len(sizes):
@@ -25,28 +27,31 @@ def survey(study: Study, resources: Path) -> tuple[list[str], list[str]]:
     lines += ["", "Words:", *_words(sources)]
     waiting = [file.size for path, file in sources.downloads.items() if not Path(path).exists()]
     downloads = {f"{len(waiting)} data files": sum(waiting)}
-    models = [(model.id, model.revision) for model in study.models]
+    models = [(m.id, m.revision) for n, m in study.networks.items() if n not in sources.imported]
     models += [(study.whisper, study.transcription.revision)] if study.whisper else []
     for model, revision in models:
-        try:
+        with noting(problems):
             downloads[model] = download_size(model, revision, study.mirror)
-        except InputError as error:
-            problems.append(str(error))
     sized = [f"  {name}: {size / 1e6:,.0f} MB" for name, size in downloads.items() if size]
     return [*lines, "", "To download, at most:", *(sized or ["  nothing"])], problems
 
 
-def inspect_at_hand(sources: Sources) -> tuple[pd.DataFrame, list[str]]:
+def inspect_at_hand(study: Study, sources: Sources) -> tuple[pd.DataFrame, list[str]]:
     """The sizes and the problems of the files that are there, other than those that jobs write."""
     given = (path for path in sources.paths if not path.startswith(f"{sources.simulated}/"))
     at_hand = {path for path in given if Path(path).is_file()} - sources.absent
     sizes, problems = Inspection(**sources.checks(at_hand)).run()
     for files in sources.anatomy.values():
-        try:
+        with noting(problems):
             if at_hand >= set(files.paths):
                 read_volumes(files)
-        except InputError as error:
-            problems.append(str(error))
+    words = {story: path for story, path in sources.words.items() if path in at_hand}
+    for name, paths in sources.imported.items():
+        for kind, path in ((kind, path) for kind, path in paths.items() if path in at_hand):
+            model, recipe = study.networks[name], Recipe(**study.recipe(name, kind))
+            with noting(problems):
+                stimuli = recipe.read_stimuli(words, sources.timing, study.lowercase)
+                check_features(path, recipe, stimuli, id=model.id, revision=model.revision)
     return sizes, problems
 
 

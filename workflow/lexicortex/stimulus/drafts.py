@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from lexicortex.files import write_text
 from lexicortex.stimulus.textgrid import write_textgrid
 from lexicortex.tsv import write_tsv
 
@@ -14,7 +15,7 @@ def write_drafts(words: pd.DataFrame, table: Path, textgrid: Path, record: Path)
     """Write both forms, and a record by which `edited_drafts` knows them."""
     write_tsv(words, table)
     write_textgrid(words, textgrid)
-    record.write_text(json.dumps({path.name: _digest(path) for path in (table, textgrid)}))
+    write_text(record, json.dumps({path.name: _digest(path) for path in (table, textgrid)}))
 
 
 def edited_drafts(folder: Path, record: Path) -> list[Path]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from lexicortex.errors import InputError
+from lexicortex.files import write_text
 
 
 def read_textgrid(path: Path) -> Iterator[tuple[str, float, float]]:
@@ -51,7 +52,7 @@ def write_textgrid(words: pd.DataFrame, path: str | Path) -> None:
     ]
     header = 'File type = "ooTextFile"\nObject class = "TextGrid"\n'
     lines = [header, 0, words.offset.max(), "<exists>", len(tiers), *tiers, ""]
-    Path(path).write_text("\n".join(map(str, lines)), encoding="utf-8")
+    write_text(path, "\n".join(map(str, lines)))
 
 
 def _tier(name: str, labelled: pd.DataFrame) -> str:

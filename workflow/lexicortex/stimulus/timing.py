@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from lexicortex.arrays import FloatArray, IntArray
 
@@ -37,22 +38,30 @@ class Timing:
         return bins
 
     def resample(self, words: pd.DataFrame, values: FloatArray, n_trs: int) -> FloatArray:
-        """Sum the words' values at the centre of each TR, under a three-lobe Lanczos filter.
+        """`resample` the words' values under the Lanczos filter."""
+        return resample(self.positions(words), values, n_trs)
 
-        Parameters
-        ----------
-        values : array of shape (n_words, n_dimensions)
 
-        Returns
-        -------
-        array of shape (n_trs, n_dimensions)
-        """
-        positions, own_rows = self.positions(words), self.rows(words)
-        resampled = np.zeros((n_trs, values.shape[1]))
-        for step in range(-LANCZOS_LOBES, LANCZOS_LOBES + 1):
-            rows = own_rows + step
-            distance = rows + 0.5 - positions
-            near = (rows >= 0) & (rows < n_trs) & (np.abs(distance) < LANCZOS_LOBES)
-            weights = np.sinc(distance[near]) * np.sinc(distance[near] / LANCZOS_LOBES)
-            np.add.at(resampled, rows[near], weights[:, None] * values[near])
-        return resampled
+def resample(
+    positions: FloatArray, values: FloatArray, n_trs: int, method: str = "lanczos"
+) -> FloatArray:
+    """Give each TR the ``sum`` or ``mean`` of its own words, or the ``lanczos`` sum at its centre.
+
+    Parameters
+    ----------
+    positions : array of shape (n_words,), in TRs since the start of row 0
+    values : array of shape (n_words, n_dimensions)
+
+    Returns
+    -------
+    array of shape (n_trs, n_dimensions)
+    """
+    reach = LANCZOS_LOBES if method == "lanczos" else 0
+    rows = np.floor(positions).astype(int)[:, None] + np.arange(-reach, reach + 1)
+    distance = rows + 0.5 - positions[:, None]
+    near = (rows >= 0) & (rows < n_trs) & (np.abs(distance) < LANCZOS_LOBES)
+    rows, distance, words = rows[near], distance[near], np.nonzero(near)[0]
+    weights = np.sinc(distance) * np.sinc(distance / LANCZOS_LOBES) if reach else np.ones(len(rows))
+    if method == "mean":
+        weights /= np.bincount(rows)[rows]
+    return csr_array((weights, (rows, words)), shape=(n_trs, len(positions))) @ values

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lexicortex.errors import InputError
+from lexicortex.files import write_text
 
 
 def read_whisper_json(path: Path) -> pd.DataFrame:
@@ -33,7 +34,7 @@ def write_whisper_json(words: pd.DataFrame, path: str | Path) -> None:
     """Write a draft as one segment, with its ``attrs``."""
     records = words.rename(columns={"onset": "start", "offset": "end"}).to_dict("records")
     segment = {"start": words.onset.min(), "end": words.offset.max(), "words": records}
-    Path(path).write_text(json.dumps({**words.attrs, "segments": [segment]}, indent=1))
+    write_text(path, json.dumps({**words.attrs, "segments": [segment]}, indent=1))
 
 
 def _timed(segment: dict[str, Any], path: Path) -> Iterator[dict[str, Any]]:

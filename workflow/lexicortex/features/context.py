@@ -1,0 +1,148 @@
+"""Each word's hidden states, from a model that has read the words before it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from transformers import PreTrainedModel, PreTrainedTokenizerBase
+
+from lexicortex.arrays import FloatArray, IntArray
+from lexicortex.errors import InputError
+from lexicortex.features.hidden_states import equal_batches
+from lexicortex.features.tokens import running_tokens
+
+CAUSAL_CONTEXT, MASKED_CONTEXT = 512, 64
+"""Tokens in a window by default. A masked model reads a window for each word, so it gets fewer."""
+
+
+class Window(NamedTuple):
+    """The tokens of one pass, and the words whose states are taken from it."""
+
+    tokens: slice
+    words: range
+
+
+@dataclass(frozen=True)
+class Reader:
+    """A network and its tokenizer, reading running text."""
+
+    network: PreTrainedModel
+    tokenizer: PreTrainedTokenizerBase
+
+    def word_states(
+        self,
+        words: Sequence[str],
+        layers: Sequence[int],
+        *,
+        context: int | None = None,
+        future: int = 0,
+        pooling: str = "last",
+    ) -> FloatArray:
+        """Give an array of shape (n_words, n_layers × n_dimensions).
+
+        Layer 0 is what enters the first block. A word sees at most ``future`` later words, and
+        none in a causal model.
+        """
+        tokens = running_tokens(self.tokenizer, words)
+        ids, ends = np.concatenate(tokens), np.cumsum([len(own) for own in tokens])
+        starts = np.concatenate([[0], ends[:-1]])
+        causal = self.is_causal()
+        before, after = self._frame(causal)
+        size = min(
+            context or (CAUSAL_CONTEXT if causal else MASKED_CONTEXT),
+            self._capacity() - len(before) - len(after),
+        )
+        if (longest := (ends - starts).max()) > size // 2:
+            raise InputError(
+                f"{words[(ends - starts).argmax()][:40]!r} has {longest} tokens, over half of a "
+                f"context of {size}. Correct the word, or raise the context."
+            )
+        windows = list(
+            causal_windows(starts, ends, size)
+            if causal
+            else masked_windows(starts, ends, size, future)
+        )
+        texts = [[*before, *ids[window.tokens], *after] for window in windows]
+        pooled = {}
+        with torch.inference_mode(), _blocks_up_to(self.network, max(layers)):
+            for batch in equal_batches([len(text) for text in texts]):
+                states = self._states([texts[i] for i in batch], layers)
+                for i, own in zip(batch, states, strict=True):
+                    shift, taken = len(before) - windows[i].tokens.start, windows[i].words
+                    pooled[i] = _pool(own, starts[taken] + shift, ends[taken] + shift, pooling)
+        return np.vstack([pooled[i] for i in range(len(windows))])
+
+    def is_causal(self) -> bool:
+        """Whether a token's state ignores later tokens. Configs do not say so reliably."""
+        a, b, c = (own[0] for own in running_tokens(self.tokenizer, ["one", "two", "three"]))
+        last = self.network.config.num_hidden_layers
+        with torch.inference_mode():
+            first, second = (self._states([[a, later]], [last])[0, 0] for later in (b, c))
+        return bool(torch.allclose(first, second, rtol=1e-6, atol=1e-6))
+
+    def _states(self, texts: Sequence[Sequence[int]], layers: Sequence[int]) -> torch.Tensor:
+        ids = torch.tensor(texts, device=self.network.device)
+        states = self.network(
+            input_ids=ids, attention_mask=torch.ones_like(ids), output_hidden_states=True
+        ).hidden_states
+        return torch.cat([states[layer].float().cpu() for layer in layers], dim=-1)
+
+    def _frame(self, causal: bool) -> tuple[list[int], list[int]]:
+        """The special tokens around a window. A causal model's first state is an outlier."""
+        tokenizer = self.tokenizer
+        if causal:
+            specials = (tokenizer.bos_token_id, tokenizer.eos_token_id)
+            return [token for token in specials if token is not None][:1], []
+        encoded = tokenizer("one", return_special_tokens_mask=True)
+        content = np.flatnonzero(np.equal(encoded["special_tokens_mask"], 0))
+        return encoded["input_ids"][: content[0]], encoded["input_ids"][content[-1] + 1 :]
+
+    def _capacity(self) -> int:
+        limit = self.tokenizer.model_max_length
+        return min(limit, getattr(self.network.config, "max_position_embeddings", limit))
+
+
+def causal_windows(starts: IntArray, ends: IntArray, size: int) -> Iterator[Window]:
+    """Each window repeats a quarter of its size, which is the least context that a word gets."""
+    word = 0
+    while word < len(starts):
+        begin = max(starts[word] - size // 4, 0)
+        stop = int(np.searchsorted(ends, begin + size, side="right"))
+        yield Window(slice(begin, ends[stop - 1]), range(word, stop))
+        word = stop
+
+
+def masked_windows(starts: IntArray, ends: IntArray, size: int, future: int) -> Iterator[Window]:
+    """Each window ends with its own words: ``future + 1`` of them, in at most half its size."""
+    word = 0
+    while word < len(starts):
+        fitting = int(np.searchsorted(ends, starts[word] + size // 2, side="right"))
+        stop = min(word + future + 1, fitting)
+        yield Window(slice(max(ends[stop - 1] - size, 0), ends[stop - 1]), range(word, stop))
+        word = stop
+
+
+def _pool(states: torch.Tensor, starts: IntArray, ends: IntArray, pooling: str) -> FloatArray:
+    values = states.numpy()
+    if pooling != "mean":
+        return values[starts if pooling == "first" else ends - 1]
+    return np.add.reduceat(values[: ends[-1]], starts) / (ends - starts)[:, None].astype("f4")
+
+
+@contextmanager
+def _blocks_up_to(network: PreTrainedModel, layer: int) -> Iterator[None]:
+    """Skip the blocks above a layer. One more stays, since the last state may be normalised."""
+    depth = network.config.num_hidden_layers
+    stacks = [
+        m for m in network.modules() if isinstance(m, torch.nn.ModuleList) and len(m) == depth
+    ]
+    blocks = stacks[0] if len(stacks) == 1 else torch.nn.ModuleList()
+    skipped = list(blocks[layer + 1 :])
+    del blocks[layer + 1 :]
+    try:
+        yield
+    finally:
+        blocks.extend(skipped)

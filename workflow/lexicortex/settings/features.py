@@ -1,0 +1,67 @@
+"""Settings for the language models, and for what is taken from them."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from lexicortex.settings.fields import (
+    AnyNumberOf,
+    Choice,
+    Name,
+    PathText,
+    Section,
+    check_name,
+)
+
+RESERVED = ("ie", "hs", "own", "control", "joint")
+
+
+def _check_representation(name: str) -> str:
+    if name in RESERVED or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+        raise ValueError(
+            f"{name!r} cannot name a representation. Use small letters, digits and _, "
+            f"and none of {', '.join(RESERVED)}."
+        )
+    return name
+
+
+RepresentationName = Choice[Annotated[str, AfterValidator(_check_representation)]]
+
+
+class LanguageModel(Section):
+    id: PathText
+    name: Name = ""
+    revision: str | None = None
+    dtype: Choice[Literal["float32", "bfloat16"]] = "float32"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_bare_id(cls, model: Any) -> Any:
+        return {"id": model} if isinstance(model, str) else model
+
+    @model_validator(mode="after")
+    def _name_after_id(self) -> Self:
+        self.name = self.name or check_name(Path(self.id).name)
+        return self
+
+
+class InContext(Section):
+    models: AnyNumberOf[Name] = []
+    layers: AnyNumberOf[Annotated[int, Field(ge=0)] | Choice[Literal["all"]]] = []
+    combine: Choice[Literal["best", "mean", "stack"]] = "best"
+    context: Annotated[int, Field(ge=4, le=32_768)] | None = None
+    future: Annotated[int, Field(ge=0, le=1000)] = 0
+    pooling: Choice[Literal["last", "first", "mean"]] = "last"
+    resampling: Choice[Literal["lanczos", "sum", "mean"]] = "lanczos"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_a_bare_name(cls, settings: Any) -> Any:
+        return {} if settings is None else settings
+
+    @property
+    def extraction(self) -> dict[str, Any]:
+        """The settings that the stored features depend on."""
+        return self.model_dump(exclude={"models", "combine"})

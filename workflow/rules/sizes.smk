@@ -1,0 +1,60 @@
+# The size of each heavy job of a study of stories, read from its input once that is there.
+
+from lexicortex.evaluation.responses import Responses
+from lexicortex.features.loading import feature_width
+from lexicortex.stimulus.audio import audio_seconds
+
+
+def needs_network(wildcards):
+    """Only a trained model's input embeddings can be had without building it."""
+    return wildcards.representation != "ie" or STUDY.base_of(wildcards.model)[1] == "untrained"
+
+
+def extraction_needs(wildcards, input):
+    n_tokens = 1e6 * needs.megabytes(input.words) * needs.TOKENS_PER_BYTE
+    # A masked model reads a window for each word, and whether this is one is not known yet.
+    n_tokens *= 32 if wildcards.representation in STUDY.in_context else 1
+    dtype = MODELS[wildcards.model].dtype
+    return needs.model(input.checkpoint, dtype, n_tokens, table_only=not needs_network(wildcards))
+
+
+def transcription_needs(wildcards, input):
+    needs.megabytes(input)
+    seconds = audio_seconds(input.audio)
+    model = needs.model(input.checkpoint, "float32", 200 * seconds)
+    return model._replace(mem_mb=model.mem_mb + 1000 + seconds / 2)
+
+
+def fit_shape(wildcards, input):
+    """The training rows, inputs and targets of a fit, and its number of splits."""
+    needs.megabytes(input)  # Snakemake waits with a resource whose input is missing
+    responses, width = Responses(input.responses), feature_width(feature_recipe(wildcards))
+    lengths = responses.lengths
+    n_rows = sum(lengths.values()) if is_long(wildcards) else max(lengths.values())
+    sides = (width, responses.series(next(iter(lengths))).shape[1])
+    n_splits = {"heldout_story": 1, "repeat_split": 2}.get(wildcards.protocol, STUDY.heldout.blocks)
+    return n_rows, *(sides if wildcards.direction == "encoding" else reversed(sides)), n_splits
+
+
+def ridge_needs(wildcards, input):
+    n_rows, n_inputs, n_targets, n_splits = fit_shape(wildcards, input)
+    return needs.ridge(n_rows, n_inputs * len(STUDY.ridge.delays), n_targets, n_splits)
+
+
+def bilstm_needs(wildcards, input):
+    *shape, n_splits = fit_shape(wildcards, input)
+    network = STUDY.bilstm
+    return needs.bilstm(*shape, n_splits * network.epochs, network.hidden_size)
+
+
+def is_long(wildcards):
+    """A fit on one story is too short to share out, or to submit by itself."""
+    return wildcards.protocol == "heldout_story"
+
+
+def is_large_ridge(wildcards):
+    return is_long(wildcards) and DATASET.unit == "voxels"
+
+
+def ridge_threads(wildcards):
+    return max(min(workflow.cores // 2, 8), 1) if is_long(wildcards) else 1

@@ -6,11 +6,21 @@ import numpy as np
 
 from lexicortex.datasets.scan import Scan
 from lexicortex.datasets.simulation import pace_words
+from lexicortex.evaluation.fits import LABELS, read_fit
 from lexicortex.evaluation.preparation import prepare_responses
 from lexicortex.evaluation.responses import Responses
+from lexicortex.evaluation.running import run_fit
 
 ROOT = Path(__file__).parents[1]
 RECORDING = ROOT / "resources/demo/the_night_ferry.ogg"
+FAMILIES = {
+    "openai-community/gpt2": "AutoModelForCausalLM",
+    "google-bert/bert-base-uncased": "AutoModelForMaskedLM",
+    "FacebookAI/roberta-base": "AutoModelForMaskedLM",
+    "albert/albert-base-v2": "AutoModel",
+    "HuggingFaceTB/SmolLM2-135M": "AutoModelForCausalLM",
+    "google-t5/t5-small": "AutoModelForSeq2SeqLM",
+}
 TINY_SIZES = {
     "hidden_size": 24,
     "num_hidden_layers": 2,
@@ -58,3 +68,31 @@ def lagged(X, delays):
     """The plain form of delays: shifted copies of one run, with zeros shifted in."""
     padded = np.pad(X, ((len(X), len(X)), (0, 0)))
     return np.hstack([padded[len(X) - delay : 2 * len(X) - delay] for delay in delays])
+
+
+def fit_arrays(
+    folder, bands, brain, make_mapping, protocol="heldout_story", permutations=1000, **labels
+):
+    """Encode responses by story from bands of features by story, or from recipes."""
+    prepared(folder, brain)
+    recipes = []
+    for number, band in enumerate(bands):
+        paths = {story: folder / f"band{number}-{story}.npy" for story in brain}
+        for story in () if "file" in band else brain:
+            np.save(paths[story], band[story])
+        recipes.append(
+            band if "file" in band else {"arrays": paths, "skip": dict.fromkeys(brain, 0)}
+        )
+    plain = {"mapping": "ridge", "direction": "encoding", "protocol": protocol}
+    run_fit(
+        folder / "fit.h5",
+        folder / "subject.h5",
+        dict.fromkeys(LABELS, "m") | plain | labels,
+        make_mapping,
+        features=recipes,
+        design={"test_story": "test"},
+        standardize=True,
+        block=10,
+        permutations=permutations,
+    )
+    return read_fit(folder / "fit.h5")

@@ -23,3 +23,18 @@ def plain_hidden_states(model, tokenizer, bins):
             content = text.attention_mask.bool() & ~text.pop("special_tokens_mask").bool()
             rows[row] = model(**text).last_hidden_state[content].mean(dim=0).numpy()
     return rows
+
+
+@torch.inference_mode()
+def plain_word_states(model, tokenizer, words, layer, causal=True, context=512):
+    """A pass for each word, over the text up to it, and the state of its last token."""
+    states = []
+    for end in range(1, len(words) + 1):
+        text = " ".join(words[max(end - context, 0) : end])
+        encoded = tokenizer(text, add_special_tokens=not causal, return_special_tokens_mask=True)
+        ids, last = encoded["input_ids"], -1 - encoded["special_tokens_mask"][-1]
+        ids = [tokenizer.bos_token_id, *ids[-context:]] if causal else ids
+        states.append(
+            model(torch.tensor([ids]), output_hidden_states=True).hidden_states[layer][0, last]
+        )
+    return torch.stack(states).numpy()

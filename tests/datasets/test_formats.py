@@ -16,8 +16,9 @@ from lexicortex.datasets.simulation import language_sources
 from lexicortex.datasets.sources import Sources
 from lexicortex.errors import InputError
 from lexicortex.evaluation.checks import check_data
-from lexicortex.evaluation.fits import LABELS, read_fit, run_fit
+from lexicortex.evaluation.fits import LABELS, read_fit
 from lexicortex.evaluation.preparation import prepare_responses
+from lexicortex.evaluation.running import run_fit
 from lexicortex.models.delayed_ridge import DelayedRidge
 from lexicortex.settings import parse_study
 from lexicortex.stimulus import Timing
@@ -99,8 +100,10 @@ def voxel_scores(settings, features=None):
         "fit.h5",
         "responses.h5",
         dict.fromkeys(LABELS, "") | {"direction": "encoding", "protocol": "heldout_time"},
-        lambda: DelayedRidge(study.ridge.delays, study.ridge.alphas),
-        features=features or {"words": sources.words, "timing": sources.timing},
+        lambda _: DelayedRidge(study.ridge.delays, study.ridge.alphas),
+        features=[
+            features or {"control": "word_rate", "words": sources.words, "timing": sources.timing}
+        ],
         design=study.design("01", "heldout_time", "ridge"),
         standardize=True,
     )

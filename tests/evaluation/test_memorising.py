@@ -13,8 +13,8 @@ from lexicortex.datasets.recordings import open_recording
 from lexicortex.evaluation.fitting import Task
 from lexicortex.evaluation.protocols import PROTOCOLS, Design
 from lexicortex.features.checkpoints import fetch_checkpoint
-from lexicortex.features.controls import random_features
 from lexicortex.features.language_model import LanguageModel
+from lexicortex.features.wordless import random_features
 from lexicortex.models.bilstm import BiLSTM
 from lexicortex.models.delayed_ridge import DelayedRidge
 from lexicortex.settings.fitting import Ridge

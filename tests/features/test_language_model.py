@@ -6,7 +6,7 @@ import torch
 from safetensors.torch import load_file, save_file
 from transformers import AutoModel, AutoTokenizer
 
-from fakes import save_tiny_model
+from fakes import FAMILIES, save_tiny_model
 from lexicortex.errors import InputError
 from lexicortex.features import checkpoints
 from lexicortex.features.checkpoints import fetch_checkpoint, table_file
@@ -14,15 +14,6 @@ from lexicortex.features.language_model import LanguageModel
 from lexicortex.features.tokens import tokenize_words
 from lexicortex.stimulus import Timing, read_words
 from plain_features import plain_hidden_states, plain_input_embeddings
-
-FAMILIES = {
-    "openai-community/gpt2": "AutoModelForCausalLM",
-    "google-bert/bert-base-uncased": "AutoModelForMaskedLM",
-    "FacebookAI/roberta-base": "AutoModelForMaskedLM",
-    "albert/albert-base-v2": "AutoModel",
-    "HuggingFaceTB/SmolLM2-135M": "AutoModelForCausalLM",
-    "google-t5/t5-small": "AutoModelForSeq2SeqLM",
-}
 
 
 @pytest.fixture

@@ -1,50 +1,61 @@
+import numpy as np
 import pandas as pd
 
+from lexicortex.evaluation.contrasts import contrast_scores
+from lexicortex.reporting.findings import describe
 from lexicortex.reporting.heldout import comparisons
-from lexicortex.reporting.sentences import describe
-
-
-def said(r, direction="encoding", high=None):
-    rows = [
-        (f"S{subject}", *features, "ridge", direction, "heldout_story", voxels, "r", value)
-        for voxels, table in (("all", r), ("high_ev", high or {}))
-        for features, values in table.items()
-        for subject, value in enumerate(values)
-    ]
-    columns = "subject model representation mapping direction protocol voxels metric value"
-    (comparison,) = comparisons(pd.DataFrame(rows, columns=columns.split()))
-    return " ".join([comparison.title("voxels") + ":", *describe(comparison)])
-
 
 R = {
     ("m", "ie"): [0.1, 0.25],
-    ("m", "hs"): [0.3, 0.2],
+    ("m", "hs"): [0.3, 0.24],
+    ("m-shifted", "hs"): [0.0, 0.0],
     ("random", "control"): [0.0, -0.02],
-    ("word_rate", "control"): [0.1, 0.22],
+    ("word_rate", "control"): [0.1, 0.23],
 }
 
 
-def test_counts_the_subjects_in_which_the_best_model_beats_each_control():
+def said(r, direction="encoding", high=None, error=0.01, n_blocks=20, bilstm=None):
+    rng, parts = np.random.default_rng(0), (("all", "ridge", r), ("high_ev", "ridge", high))
+    rows = [
+        (f"S{subject}", *features, mapping, direction, "heldout_story", voxels, "r", value)
+        for voxels, mapping, table in (*parts, ("all", "bilstm", bilstm))
+        for features, values in (table or {}).items()
+        for subject, value in enumerate(values)
+    ]
+    columns = "subject model representation mapping direction protocol voxels metric value"
+    scores = pd.DataFrame(rows, columns=columns.split()).assign(high=np.nan, simulated=True)
+    errors = [error * rng.permutation([1, -1] * (n_blocks // 2)) / n_blocks**0.5 for _ in rows]
+    *_, comparison = comparisons(scores, contrast_scores(scores.assign(errors=errors)))
+    return " ".join([comparison.title("voxels") + ":", *describe(comparison, 0.05)])
+
+
+def test_counts_only_the_differences_that_pass_their_test():
     text = said(R)
-    assert "m HS scores highest of the models, with r = 0.250 (subjects: 0.200 to 0.300)" in text
-    assert "beats random in 2 of 2 subjects, and word_rate in 1 of 2 subjects" in text
-    assert "HS scores above IE in 1 of 2 pairs" in text
-    assert "HS − IE is 0.075" in text
+    assert "m HS has the highest mean of the models, r = 0.270 (subjects: 0.240 to 0.300)" in text
+    assert "above chance in 2 of 2 subjects. It beats its shifted control in 2 of 2" in text
+    assert "random in 2 of 2 subjects, and word_rate in 1 of 2 subjects" in text
+    assert "HS is reliably above IE in 1 of 2 pairs of model and subject, and below in 0" in text
+    assert "the mean difference is 0.095" in text
 
 
-def test_says_so_when_a_control_wins():
-    text = said(R | {("word_rate", "control"): [0.3, 0.4]})
-    assert "2 of 2 subjects, but does not beat word_rate in any subject." in text
+def test_says_so_when_a_control_is_not_beaten():
+    text = said(R | {("word_rate", "control"): [0.29, 0.4]})
+    assert "2 of 2 subjects, but does not reliably beat word_rate in any subject." in text
 
 
 def test_word_rate_is_no_baseline_for_a_decoder():
-    assert "It beats random in 2 of 2 subjects." in said(R, "decoding")
+    assert "and random in 2 of 2 subjects. Of" in said(R, "decoding")
 
 
-def test_names_no_winner_within_the_reach_of_chance():
-    text = said(R | {("random", "control"): [-0.3, -0.3]})
-    assert "No model is clear of chance" in text
-    assert "HS − IE" not in text
+def test_names_no_winner_within_the_reach_of_chance_or_without_tests():
+    assert "m HS, is not clear of chance" in said(R, error=0.3)
+    assert "too short for tests" in said(R, n_blocks=4)
+    assert "reliably" not in said(R, n_blocks=4)
+
+
+def test_ridge_against_the_bilstm():
+    text = said(R, bilstm=R | {("m", "hs"): [0.1, 0.5]})
+    assert "the BiLSTM in 1 of 4 pairs of features and subject, and below in 1" in text
 
 
 def test_high_ev_voxels_lead_only_if_every_subject_has_some():

@@ -34,7 +34,10 @@ def study(tmp_path_factory, words, tiny_model):
 def test_a_study_without_repeats_runs_with_no_ceiling(study):
     results = study[0] / "results/mine"
     scores = read_scores(results / "scores.tsv")
-    assert (set(scores.voxels), set(scores.metric)) == ({"all"}, {"r", "r2", "cosine"})
+    assert (set(scores.voxels), set(scores.metric)) == (
+        {"all"},
+        {"r", "r2", "cosine", "significant", "rank_accuracy", "top1", "top5"},
+    )
     assert (set(scores.subject), scores.simulated.any()) == ({SUBJECT}, False)
     r = scores.query("metric == 'r' and model == 'word_rate'").value
     assert len(r) == 2
@@ -99,7 +102,10 @@ def test_wrong_data_stops_before_any_fit_with_its_cause_on_the_terminal(study):
     assert not (folder / "results/wrong/fits").exists()
 
 
-@pytest.mark.parametrize(("name", "models"), [("laptop", 4), ("lebel-pcs", 1)])
+@pytest.mark.parametrize(
+    ("name", "models"),
+    [("laptop", 4), ("lebel-pcs", 1), ("lebel-pcs-best", 1), ("lebel-stories", 1.5)],
+)
 def test_each_shipped_config_plans_its_jobs(tmp_path, name, models):
     jobs = planned(tmp_path, ROOT / f"config/{name}.yaml")
     assert (jobs["extract_features"], jobs["prepare_responses"]) == (2 * models, 3)

@@ -11,7 +11,7 @@ from fakes import ROOT
 from running import planned, run, snakemake
 from small_study import assert_same_scores, write_small_study
 
-OF_SCORES = {"scores", "statistics", "score_tables", "summary_figures", "report_page"}
+OF_SCORES = {"scores", "evidence_tables", "score_tables", "summary_figures", "report_page"}
 
 
 class Installed:

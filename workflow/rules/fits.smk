@@ -1,5 +1,7 @@
 # Fit each mapping, and gather the scores.
 
+ALL_FITS = [*fit_files(), *flatten(banded_cells())]
+
 
 rule fit_ridge:
     input:
@@ -8,7 +10,7 @@ rule fit_ridge:
     output:
         FIT_FILES["ridge"],
     log:
-        f"{RESULTS}/logs/fit_ridge/{FIT}.log",
+        f"{RESULTS}/logs/fit_{{mapping}}/{FIT}.log",
     group:
         lambda wildcards: None if is_long(wildcards) else "ridge"
     conda:
@@ -20,6 +22,7 @@ rule fit_ridge:
         fit=lambda wildcards: fit_settings(wildcards, "ridge"),
         delays=STUDY.ridge.delays,
         alphas=ridge_alphas,
+        bands=band_settings,
         code=code("fit_ridge"),
     script:
         "../scripts/fit_ridge.py"
@@ -51,10 +54,11 @@ rule fit_bilstm:
 
 rule scores:
     input:
-        fits=fit_files(),
+        fits=ALL_FITS,
         checked=rules.check_data.output,
     output:
-        f"{RESULTS}/scores.tsv",
+        scores=f"{RESULTS}/scores.tsv",
+        tests=f"{RESULTS}/tests.tsv",
     log:
         f"{RESULTS}/logs/scores.log",
     group:
@@ -62,7 +66,8 @@ rule scores:
     conda:
         ENVIRONMENT
     params:
-        order=fit_files(),
+        order=ALL_FITS,
+        fdr=STUDY.statistics.fdr,
         ev_threshold=STUDY.ev_threshold,
         code=code("scores"),
     script:

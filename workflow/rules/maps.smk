@@ -10,6 +10,11 @@ MAPS = {
     for protocol in STUDY.protocols
     if ENCODES and (cells := getattr(CHOICE, name))
 }
+MAPS |= {
+    f"partition_{protocol}": ("banded_ridge", protocol, CHOICE.partition)
+    for protocol in STUDY.held_out
+    if CHOICE.partition
+}
 MAPS_ON_REQUEST = {
     f"maps/{subject}/{mapping}/{protocol}/{model}": (
         mapping,
@@ -110,6 +115,7 @@ rule region_table:
     params:
         order=lambda wildcards: list(flatten(encoding_fits(wildcards))),
         ev_threshold=STUDY.ev_threshold,
+        fdr=STUDY.statistics.fdr,
         table={
             "mapping": CHOICE.mapping,
             "protocol": STUDY.strictest_protocol,

@@ -1,12 +1,11 @@
 # The report page, and what only it shows.
 
 LAGS = {subject: f"{RESULTS}/lags/{subject}.tsv" for subject in DATASET.subjects}
-HELD_OUT = [protocol for protocol in STUDY.protocols if protocol != "repeat_split"]
 
 
 rule lag_scores:
     input:
-        lambda wildcards: stimulus(wildcards)["words"].values(),
+        lambda wildcards: stimulus(wildcards.subject)["words"].values(),
         responses=rules.prepare_responses.output[0],
     output:
         f"{RESULTS}/lags/{{subject}}.tsv",
@@ -16,7 +15,7 @@ rule lag_scores:
     conda:
         ENVIRONMENT
     params:
-        stimulus=stimulus,
+        stimulus=lambda wildcards: stimulus(wildcards.subject),
         code=code("lag_scores"),
     script:
         "../scripts/lag_scores.py"
@@ -25,10 +24,11 @@ rule lag_scores:
 rule summary_figures:
     input:
         LAGS.values(),
-        scores=rules.scores.output[0],
+        scores=rules.scores.output.scores,
+        tests=rules.scores.output.tests,
     output:
         figure_files("lags", "Data checks"),
-        [figure_files(protocol, "Held-out results") for protocol in HELD_OUT],
+        [figure_files(protocol, "Held-out results") for protocol in STUDY.held_out],
     log:
         f"{RESULTS}/logs/summary_figures.log",
     group:
@@ -37,7 +37,7 @@ rule summary_figures:
         ENVIRONMENT
     params:
         lags=LAGS,
-        protocols=HELD_OUT,
+        protocols=STUDY.held_out,
         unit=DATASET.unit,
         code=code("summary_figures"),
     script:
@@ -94,6 +94,9 @@ rule report_page:
             *rules.study_tables.output,
             *rules.score_tables.output,
             *rules.reliability_figures.output,
+            *rules.evidence_tables.output,
+            *(rules.passage_table.output if EXAMPLES else []),
+            *(rules.layer_figure.output if SWEPT else []),
             *rules.summary_figures.output,
             *rules.transcripts.input,
             *(rules.transcript_table.output if HEARD_STORIES else []),

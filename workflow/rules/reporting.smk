@@ -38,7 +38,7 @@ rule study_tables:
 
 rule score_tables:
     input:
-        rules.scores.output,
+        rules.scores.output.scores,
     output:
         [table_files(name) for name in SCORE_TABLES],
     log:

@@ -1,7 +1,7 @@
 # The size of each heavy job of a study of stories, read from its input once that is there.
 
 from lexicortex.evaluation.responses import Responses
-from lexicortex.features.loading import feature_width
+from lexicortex.features.loading import feature_width, layers_to_try
 from lexicortex.stimulus.audio import audio_seconds
 
 
@@ -26,14 +26,17 @@ def transcription_needs(wildcards, input):
 
 
 def fit_shape(wildcards, input):
-    """The training rows, inputs and targets of a fit, and its number of splits."""
+    """The training rows, inputs and targets of a fit, and how many times it is made."""
     needs.megabytes(input)  # Snakemake waits with a resource whose input is missing
-    responses, width = Responses(input.responses), feature_width(feature_recipe(wildcards))
+    responses, recipes = Responses(input.responses), feature_recipes(wildcards)
+    width = sum(map(feature_width, recipes))
     lengths = responses.lengths
     n_rows = sum(lengths.values()) if is_long(wildcards) else max(lengths.values())
     sides = (width, responses.series(next(iter(lengths))).shape[1])
     n_splits = {"heldout_story": 1, "repeat_split": 2}.get(wildcards.protocol, STUDY.heldout.blocks)
-    return n_rows, *(sides if wildcards.direction == "encoding" else reversed(sides)), n_splits
+    n_fits = n_splits * len(layers_to_try(recipes))
+    n_fits *= STUDY.banded.weightings if len(recipes) > 1 else 1
+    return n_rows, *(sides if wildcards.direction == "encoding" else reversed(sides)), n_fits
 
 
 def ridge_needs(wildcards, input):

@@ -11,6 +11,7 @@ include: "features.smk"
 include: "fits.smk"
 include: "reporting.smk"
 include: "maps.smk"
+include: "evidence.smk"
 include: "report.smk"
 
 

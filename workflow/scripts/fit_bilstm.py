@@ -1,6 +1,6 @@
 """Fit and score the BiLSTM for one subject, feature set, direction, protocol and seed."""
 
-from lexicortex.evaluation.fits import run_fit
+from lexicortex.evaluation.running import run_fit
 from lexicortex.jobs import start_job
 from lexicortex.models.bilstm import BiLSTM
 
@@ -12,7 +12,7 @@ run_fit(
     job.output[0],
     job.input.responses,
     {**job.wildcards, "mapping": "bilstm"},
-    lambda: BiLSTM(**settings),
+    lambda _: BiLSTM(**settings),
     standardize=True,
     **job.params.fit,
 )

@@ -8,5 +8,6 @@ from lexicortex.reporting.region_table import region_table
 
 job = start_job(globals())
 regions = Anatomy.read(job.input.anatomy).regions
-scores = region_scores(map(read_fit, job.params.order), regions, job.params.ev_threshold)
+fits = map(read_fit, job.params.order)
+scores = region_scores(fits, regions, job.params.ev_threshold, job.params.fdr)
 region_table(scores, **job.params.table).save(job.output[0].removesuffix(".tsv"))

@@ -5,5 +5,6 @@ from lexicortex.reporting.maps import Mapper
 
 job = start_job(globals())
 mapper = Mapper(**job.params.mapper)
-draw = mapper.differences if job.wildcards.figure.startswith("difference") else mapper.scores
+kinds = {"difference": mapper.differences, "partition": mapper.partitions}
+draw = kinds.get(job.wildcards.figure.split("_")[0], mapper.scores)
 draw(job.output[0].removesuffix(".png"), job.params.cells)

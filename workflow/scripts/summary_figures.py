@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from lexicortex.evaluation.contrasts import read_tests
 from lexicortex.evaluation.scores import read_scores
 from lexicortex.jobs import start_job
 from lexicortex.reporting.heldout import comparisons
@@ -13,5 +14,5 @@ job = start_job(globals())
 folder, scores = Path(job.output[0]).parent, read_scores(job.input.scores)
 plot_lags(folder / "lags", {s: read_tsv(path, ()) for s, path in job.params.lags.items()})
 for protocol in job.params.protocols:
-    shown = [comparison for comparison in comparisons(scores) if comparison.protocol == protocol]
+    shown = list(comparisons(scores[scores.protocol == protocol], read_tests(job.input.tests)))
     plot_heldout(folder / protocol, shown, job.params.unit, scores.simulated.any())

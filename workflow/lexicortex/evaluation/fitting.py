@@ -1,7 +1,7 @@
 """Train a mapping on each split of a protocol, and score it on the test side."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
 
@@ -9,6 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexicortex.arrays import Columns, FloatArray, Fold, Rows, column_blocks
+from lexicortex.evaluation.bootstrap import block_errors, count_blocks
+from lexicortex.evaluation.fits import Arrays
+from lexicortex.evaluation.identification import segment_similarity
 from lexicortex.evaluation.metrics import correlate, cosine, r_squared
 from lexicortex.evaluation.protocols import Split
 from lexicortex.evaluation.responses import Responses
@@ -17,7 +20,6 @@ from lexicortex.evaluation.selection import training_ev
 
 log = logging.getLogger(__name__)
 
-Arrays = dict[str, NDArray[Any]]
 TARGETS_PER_BLOCK = 1024
 
 
@@ -41,18 +43,22 @@ class Task:
     features : dict by story of arrays of shape (n_trs, n_dimensions)
     make_mapping : a function that returns a new, unfitted mapping
     standardize : whether inputs are z-scored, as targets always are, or only centred
+    block : if not 0, the TRs in a block of `lexicortex.evaluation.bootstrap`
+    segment : if not 0, the TRs in each stretch that a decoder is asked to identify
     """
 
     responses: Responses
     features: Mapping[str, FloatArray]
     make_mapping: Callable[[], Predictor]
     standardize: bool = True
+    block: int = 0
+    segment: int = 0
 
     def encode(self, split: Split) -> Arrays:
-        """Predict every voxel. Give ``r`` and ``r2``, and ``ev`` and ``ceiling`` if known."""
+        """Predict voxels. Give ``predicted``, its scores, and ``ev`` and ``ceiling`` if known."""
         inputs = Scaled(self._features(split), split.train.index, self.standardize)
         targets = Scaled(self._brain(split), split.train.index, standardize=True)
-        arrays, _ = self._fit(inputs, targets, split)
+        arrays = self._fit(inputs, targets, split)
 
         ev, test_story = training_ev(self.responses, split), split.runs[-1].story
         if self.responses.n_repeats[test_story] > 1:
@@ -80,9 +86,15 @@ class Task:
         train = split.train.index
         inputs = Scaled(self._brain(split), train, self.standardize, columns=np.flatnonzero(voxels))
         targets = Scaled(self._features(split), train, standardize=True)
-        arrays, predicted = self._fit(inputs, targets, split)
-        observed = targets.only(split.test.index)[:, :]
+        arrays = self._fit(inputs, targets, split)
+        observed, predicted = targets.only(split.test.index)[:, :], arrays.pop("predicted")
+        if self.segment and len(observed) >= 2 * self.segment:
+            arrays["similarity"] = segment_similarity(observed, predicted, self.segment)
         return {**arrays, "cosine": cosine(observed, predicted), "voxels": voxels}
+
+    def observed(self, split: Split) -> Columns:
+        """The test side's responses."""
+        return Scaled(self._brain(split), split.train.index, True, rows=split.test.index)
 
     def _brain(self, split: Split) -> list[Columns]:
         return [self.responses.series(*run) for run in split.runs]
@@ -90,16 +102,22 @@ class Task:
     def _features(self, split: Split) -> list[Columns]:
         return [self.features[run.story] for run in split.runs]
 
-    def _fit(self, inputs: Scaled, targets: Scaled, split: Split) -> tuple[Arrays, FloatArray]:
+    def _fit(self, inputs: Scaled, targets: Scaled, split: Split) -> Arrays:
         log.info("Fitting %s to %d targets", inputs.shape, targets.shape[1])
         mapping = self.make_mapping()
         mapping.fit(inputs, targets.only(split.train.index), split.train, split.folds)
-        predicted = mapping.predict(inputs, split.test)
-        r, r2 = np.hstack(list(_score(targets.only(split.test.index), predicted)))
-        return {"r": r, "r2": r2, **mapping.learned()}, predicted
+        predicted, observed = mapping.predict(inputs, split.test), targets.only(split.test.index)
+        n_blocks = count_blocks(len(predicted), self.block) if self.block else 0
+        blocks = column_blocks(observed.shape[1], TARGETS_PER_BLOCK)
+        parts = [_score(observed[:, block], predicted[:, block], n_blocks) for block in blocks]
+        scores = {name: np.hstack([part[name] for part in parts]) for name in parts[0]}
+        return {**scores, **mapping.learned(), "predicted": predicted}
 
 
-def _score(targets: Columns, predicted: FloatArray) -> Iterator[list[FloatArray]]:
-    for block in column_blocks(targets.shape[1], TARGETS_PER_BLOCK):
-        observed = targets[:, block]
-        yield [correlate(observed, predicted[:, block]), r_squared(observed, predicted[:, block])]
+def _score(observed: FloatArray, predicted: FloatArray, n_blocks: int) -> Arrays:
+    scores = {"r": correlate(observed, predicted), "r2": r_squared(observed, predicted)}
+    if n_blocks:
+        # Three digits are enough for an error, and these are most of a fit file.
+        errors = np.clip(block_errors(observed, predicted, n_blocks), -6e4, 6e4).astype(np.float16)
+        scores["r_errors"], scores["r2_errors"] = errors
+    return scores

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
 from lexicortex.arrays import BLOCK_VALUES, FloatArray, column_blocks
+from lexicortex.evaluation.metrics import unit_columns
 from lexicortex.evaluation.responses import Responses
 from lexicortex.features.controls import word_rate
 from lexicortex.stimulus.timing import Timing
@@ -55,7 +56,7 @@ def lag_scores(
         for block in column_blocks(len(valid), BLOCK_VALUES // n_trs):
             series = _without_drift(responses.series(story)[:, block], timing.tr)
             for total, rows in zip(correlations, halves, strict=True):
-                total[:, block] += n_trs * _unit(rates[rows]).T @ _unit(series[rows])
+                total[:, block] += n_trs * unit_columns(rates[rows]).T @ unit_columns(series[rows])
     first, second = correlations[..., valid] / sum(responses.lengths[story] for story in words)
     scores = (_best_scored(first, second) + _best_scored(second, first)) / 2
     return pd.DataFrame({"lag": LAGS, "score": scores, "simulated": responses.simulated})
@@ -78,11 +79,3 @@ def _best_scored(choosing: FloatArray, scoring: FloatArray) -> FloatArray:
 
 def _without_drift(columns: FloatArray, tr: float) -> FloatArray:
     return columns - gaussian_filter1d(columns, DRIFT_SECONDS / tr, axis=0)
-
-
-def _unit(columns: FloatArray) -> FloatArray:
-    """Centre the columns and give them length 1, or make them zero if they are constant or NaN."""
-    centred = np.nan_to_num(columns - columns[0])
-    centred -= centred.mean(axis=0)
-    length = np.linalg.norm(centred, axis=0)
-    return centred / np.where(length > 0, length, 1)

@@ -42,6 +42,15 @@ def normalize_r_squared(r2: FloatArray, ceiling: FloatArray) -> FloatArray:
     return r2 / np.where(ceiling > 0, ceiling, np.nan)
 
 
+def unit_columns(values: FloatArray) -> FloatArray:
+    """Centre the columns and give them length 1, or make them zero if they are constant or NaN."""
+    centred = _centre(values)
+    length = np.sqrt(_squares(centred))
+    centred /= np.where(length > 0, length, 1)
+    centred[:, ~(length > 0)] = 0
+    return centred
+
+
 def _centre(values: FloatArray) -> FloatArray:
     # Taking off the first row makes a constant column exactly zero, which its mean may not.
     centred = np.subtract(values, values[0], dtype=np.float64)

@@ -132,3 +132,9 @@ PROTOCOLS: dict[str, Callable[[Mapping[str, int], Design], list[Split]]] = {
     "heldout_time": heldout_time,
     "heldout_story": heldout_story,
 }
+DEPENDENCE = {"heldout_story": 1.0, "heldout_time": 2**0.5}
+"""How much wider a score's error is than if its splits were independent.
+
+Under ``heldout_time`` each test block trains the other splits, so a chance likeness of two blocks
+counts twice. That at most doubles the variance of their mean.
+"""

@@ -3,110 +3,168 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lexicortex.arrays import FloatArray, IntArray
-from lexicortex.evaluation.fits import LABELS, Fit
-from lexicortex.evaluation.fitting import Arrays
+from lexicortex.arrays import BoolArray, FloatArray, IntArray
+from lexicortex.evaluation.bootstrap import Estimate, mean_errors
+from lexicortex.evaluation.fits import LABELS, Arrays, Fit
+from lexicortex.evaluation.identification import SHARES, identification_scores
 from lexicortex.evaluation.metrics import normalize_r, normalize_r_squared
+from lexicortex.evaluation.protocols import DEPENDENCE
 from lexicortex.tsv import read_tsv
 
 COLUMNS = (*LABELS, "metric", "value", "n", "n_left_out", "simulated", "sd", "n_seeds")
-BY_VOXEL = ("r", "r2", "ev", "ceiling")
+BY_VOXEL = ("r", "r2", "ev", "ceiling", "q")
+DEFAULT_FDR = 0.05
 
 
-def mean_scores(fits: Iterable[Fit], ev_threshold: float) -> pd.DataFrame:
-    """One row for each set of labels and metric. Fits with the same labels differ in their seed."""
-    return _over_seeds([row for fit in fits for row in _rows(fit, ev_threshold)])
+class Scores(NamedTuple):
+    """One split's values of a metric, and each block's part in the error of their mean."""
+
+    values: FloatArray
+    errors: FloatArray = np.empty(0)
+
+
+def mean_scores(fits: Iterable[Fit], ev_threshold: float, fdr: float = DEFAULT_FDR) -> pd.DataFrame:
+    """One row for each set of labels and metric. Fits with the same labels differ in their seed.
+
+    Besides the columns of ``scores.tsv``, ``errors`` holds those of an `Estimate`.
+    """
+    scores = _over_seeds([row for fit in fits for row in _rows(fit, ev_threshold, fdr)])
+    tests = [Estimate(row.value, row.errors).test() for row in scores.itertuples()]
+    limits = pd.DataFrame(tests, columns=["low", "high"], dtype=float)
+    return scores.join(limits.mask(scores.metric.isin(SHARES), limits.clip(0, 1), axis=0))
 
 
 def region_scores(
-    fits: Iterable[Fit], regions: Mapping[str, IntArray], ev_threshold: float
+    fits: Iterable[Fit],
+    regions: Mapping[str, IntArray],
+    ev_threshold: float,
+    fdr: float = DEFAULT_FDR,
 ) -> pd.DataFrame:
-    """`mean_scores` of encoding fits, within each region's columns."""
+    """The means of encoding fits within each region's columns."""
     rows = []
     for fit in fits:
         for region, columns in regions.items():
             splits = [{k: a[k][columns] for k in BY_VOXEL if k in a} for a in fit.splits]
-            own = _rows(replace(fit, splits=splits), ev_threshold)
+            own = _rows(replace(fit, splits=splits), ev_threshold, fdr)
             rows += [{"region": region, **row} for row in own]
-    return _over_seeds(rows, "region")
+    return _over_seeds(rows, "region").drop(columns="errors")
 
 
 def voxel_scores(fits: Iterable[Fit]) -> dict[str, FloatArray]:
-    """Each voxel's encoding metrics, and its ``ev`` if known, as means over splits and seeds."""
+    """Each voxel's encoding metrics, and its ``ev`` if known, as means over splits and seeds.
+
+    Its ``p`` and ``q`` are the largest of any seed.
+    """
     splits = [
-        _voxel_metrics(arrays, fit) | ({"ev": arrays["ev"]} if "ev" in arrays else {})
+        _voxel_metrics(arrays, fit)
+        | {key: arrays[key] for key in ("ev", "p", "q") if key in arrays}
         for fit in fits
         for arrays in fit.splits
     ]
-    return {name: np.mean([split[name] for split in splits], axis=0) for name in splits[0]}
+    stacks = {name: np.array([split[name] for split in splits]) for name in splits[0]}
+    return {
+        k: own.max(axis=0) if k in ("p", "q") else own.mean(axis=0) for k, own in stacks.items()
+    }
 
 
 def read_scores(path: str | Path) -> pd.DataFrame:
     """Read ``scores.tsv``, with its labels as text. A file with no seed columns had one seed."""
     scores = read_tsv(path, text=LABELS)
-    return scores if "sd" in scores else scores.assign(sd=np.nan, n_seeds=1)
+    absent = {"sd": np.nan, "n_seeds": 1, "low": np.nan, "high": np.nan}
+    return scores.assign(**{name: value for name, value in absent.items() if name not in scores})
 
 
 def _over_seeds(records: list[dict[str, Any]], *more_labels: str) -> pd.DataFrame:
-    rows = pd.DataFrame(records, columns=[*more_labels, *COLUMNS])
+    rows = pd.DataFrame(records, columns=[*more_labels, *COLUMNS, "errors"])
     keys = [*more_labels, *LABELS, "metric"]
-    seeds = rows.groupby(keys, sort=False).value
+    cells = rows.groupby(keys, sort=False)
+    seeds, errors = cells.value, rows.errors.to_numpy()
     rows = rows.assign(
         value=seeds.transform("mean"), sd=seeds.transform("std"), n_seeds=seeds.transform("size")
-    )
-    return rows.drop_duplicates(keys, ignore_index=True)
+    ).drop_duplicates(keys)
+    first = {places[0]: sum(errors[places]) / len(places) for places in cells.indices.values()}
+    return rows.assign(errors=pd.Series(first, dtype=object)).reset_index(drop=True)
 
 
-def _rows(fit: Fit, ev_threshold: float) -> Iterator[dict[str, Any]]:
+def _rows(fit: Fit, ev_threshold: float, fdr: float) -> Iterator[dict[str, Any]]:
     """Average over voxels, dimensions or TRs within each split, and then over the splits.
 
     A mean is missing if any split has nothing to average: the others are a biased sample.
     """
     if fit.labels["direction"] == "encoding":
-        splits = [_encoding_scores(arrays, fit, ev_threshold) for arrays in fit.splits]
+        splits = [_encoding_scores(arrays, fit, ev_threshold, fdr) for arrays in fit.splits]
     else:
         splits = [_decoding_scores(arrays, fit.labels["voxels"]) for arrays in fit.splits]
+    share = DEPENDENCE.get(fit.labels["protocol"], 1) / len(splits)
     for voxels, metric in splits[0]:
-        scores = [split[voxels, metric] for split in splits]
-        defined = [values[~np.isnan(values)] for values in scores]
-        n = np.mean([len(values) for values in defined])
+        scores = [split.get((voxels, metric), Scores(np.empty(0))) for split in splits]
+        defined = [own.values[~np.isnan(own.values)] for own in scores]
+        n, errors = np.mean([len(values) for values in defined]), [own.errors for own in scores]
         yield {
             **fit.labels,
             "voxels": voxels,
             "metric": metric,
             "value": np.mean([values.mean() if len(values) else np.nan for values in defined]),
             "n": n,
-            "n_left_out": np.mean([len(values) for values in scores]) - n,
+            "n_left_out": np.mean([len(own.values) for own in scores]) - n,
             "simulated": fit.simulated,
+            "errors": share * np.concatenate(errors) if all(map(len, errors)) else np.empty(0),
         }
 
 
-def _voxel_metrics(arrays: Arrays, fit: Fit) -> dict[str, FloatArray]:
-    metrics = {"r": arrays["r"], "r2": arrays["r2"]}
+def _voxel_metrics(arrays: Arrays, fit: Fit, suffix: str = "") -> dict[str, FloatArray]:
+    metrics = {"r": arrays[f"r{suffix}"], "r2": arrays[f"r2{suffix}"]}
     if "ceiling" in arrays:
         clip = fit.labels["protocol"] == "repeat_split"
-        metrics["r_norm"] = normalize_r(arrays["r"], arrays["ceiling"], clip=clip)
-        metrics["r2_norm"] = normalize_r_squared(arrays["r2"], arrays["ceiling"])
+        metrics["r_norm"] = normalize_r(metrics["r"], arrays["ceiling"], clip=clip)
+        metrics["r2_norm"] = normalize_r_squared(metrics["r2"], arrays["ceiling"])
     return metrics
 
 
 def _encoding_scores(
-    arrays: Arrays, fit: Fit, ev_threshold: float
-) -> dict[tuple[str, str], FloatArray]:
+    arrays: Arrays, fit: Fit, ev_threshold: float, fdr: float
+) -> dict[tuple[str, str], Scores]:
     metrics = _voxel_metrics(arrays, fit)
-    scores = {("all", metric): values for metric, values in metrics.items()}
+    errors = _voxel_metrics(arrays, fit, "_errors") if "r_errors" in arrays else {}
+    if "q" in arrays:
+        metrics["significant"] = np.where(np.isnan(arrays["q"]), np.nan, arrays["q"] <= fdr)
+    sets = {"all": np.ones(len(arrays["r"]), bool)}
     if "ev" in arrays:
-        high = arrays["ev"] > ev_threshold
-        scores |= {("high_ev", metric): values[high] for metric, values in metrics.items()}
-    return scores
+        sets["high_ev"] = arrays["ev"] > ev_threshold
+    return {
+        (voxels, metric): _over_columns(values, errors.get(metric), chosen)
+        for voxels, chosen in sets.items()
+        for metric, values in metrics.items()
+    }
 
 
-def _decoding_scores(arrays: Arrays, voxels: str) -> dict[tuple[str, str], FloatArray]:
+def _decoding_scores(arrays: Arrays, voxels: str) -> dict[tuple[str, str], Scores]:
     if "voxels" not in arrays:
         return {}
-    return {(voxels, metric): arrays.get(metric, np.empty(0)) for metric in ("r2", "cosine", "r")}
+    scores = dict.fromkeys(("r2", "cosine", "r"), Scores(np.empty(0)))
+    if "r" in arrays:
+        for metric in ("r2", "r"):
+            scores[metric] = _over_columns(arrays[metric], arrays.get(f"{metric}_errors"), True)
+        over_time = {"cosine": arrays["cosine"]}
+        if "similarity" in arrays:
+            over_time |= identification_scores(arrays["similarity"])
+        for metric, values in over_time.items():
+            n_blocks = len(arrays.get("r_errors", ()))
+            scores[metric] = Scores(
+                values, mean_errors(values, n_blocks) if n_blocks else np.empty(0)
+            )
+    return {(voxels, metric): own for metric, own in scores.items()}
+
+
+def _over_columns(
+    values: FloatArray, errors: FloatArray | None, chosen: BoolArray | bool
+) -> Scores:
+    chosen = np.broadcast_to(chosen, values.shape)
+    if errors is None or not (scored := chosen & ~np.isnan(values)).any():
+        return Scores(values[chosen])
+    return Scores(values[chosen], errors[:, scored].mean(axis=1, dtype=np.float64))

@@ -1,48 +1,88 @@
-"""Any feature set, at the lengths of one subject's scans."""
+"""Any feature set, at the lengths of one subject's scans.
 
-from collections.abc import Mapping
+A recipe holds only what its feature set depends on. That is one of:
+
+- a language model's ``file``, how to ``combine`` its layers, and whether it is ``shifted``;
+- a ``control``'s name, with its ``seed``, or its ``words`` and ``timing`` by story;
+- a user's own ``arrays`` by story, with the rows to ``skip`` at the start of each.
+"""
+
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from lexicortex.arrays import FloatArray
 from lexicortex.errors import InputError
-from lexicortex.features.controls import RANDOM_DIMENSIONS, random_features, word_rate
-from lexicortex.features.stored import read_features
-from lexicortex.stimulus.timing import Timing
-from lexicortex.stimulus.words import read_words
+from lexicortex.features.stored import read_features, stored_layers
+from lexicortex.features.wordless import RANDOM_DIMENSIONS, position, random_features
 from lexicortex.storage import open_stored
+
+Recipe = Mapping[str, Any]
+WIDEST_CONTROL = 16
+
+
+def load_bands(
+    recipes: Sequence[Recipe],
+    lengths: Mapping[str, int],
+    layer: int | None = None,
+    drift: float = 0,
+) -> tuple[dict[str, FloatArray], list[int]]:
+    """Feature sets side by side for each story, and the width of each.
+
+    With ``drift``, each story loses its running mean under a Gaussian of that many TRs.
+    """
+    bands = [load_feature_set(recipe, lengths, layer) for recipe in recipes]
+    joined = {story: np.hstack([band[story] for band in bands]) for story in lengths}
+    if drift:
+        from scipy.ndimage import gaussian_filter1d  # slow to import, and seldom needed
+
+        joined = {s: own - gaussian_filter1d(own, drift, axis=0) for s, own in joined.items()}
+    return joined, [next(iter(band.values())).shape[1] for band in bands]
 
 
 def load_feature_set(
-    recipe: Mapping[str, Any], lengths: Mapping[str, int]
+    recipe: Recipe, lengths: Mapping[str, int], layer: int | None = None
 ) -> dict[str, FloatArray]:
-    """One array of shape (n_trs, n_dimensions) for each story in ``lengths``.
-
-    The recipe holds only what its feature set depends on: a language model's ``file``, the
-    ``seed`` of the random control, the ``words`` and ``timing`` by story of the word rate, or a
-    user's own ``arrays`` by story, with the rows to ``skip`` at the start of each.
-    """
+    """One array of shape (n_trs, n_dimensions) for each story in ``lengths``."""
     if "file" in recipe:
-        stored = read_features(recipe["file"])
-        return {story: stored[story].over(n_trs) for story, n_trs in lengths.items()}
-    if "seed" in recipe:
-        return {story: random_features(story, n, recipe["seed"]) for story, n in lengths.items()}
+        stored, values = read_features(recipe["file"], layer), {}
+        for story, n_trs in lengths.items():
+            own = stored[story].over(n_trs)
+            if recipe.get("combine") == "mean":
+                own = own.reshape(n_trs, len(stored[story].layers), -1).mean(axis=1)
+            values[story] = np.roll(own, n_trs // 2, axis=0) if recipe.get("shifted") else own
+        return values
     if "arrays" in recipe:
         paths, skip = recipe["arrays"], recipe["skip"]
         return {story: read_array(paths[story])[skip[story] :][:n] for story, n in lengths.items()}
-    words, timing = recipe["words"], recipe["timing"]
-    return {s: word_rate(read_words(words[s]), Timing(**timing[s]), n) for s, n in lengths.items()}
+    if recipe["control"] == "random":
+        return {story: random_features(story, n, recipe["seed"]) for story, n in lengths.items()}
+    if recipe["control"] == "position":
+        return {story: position(n) for story, n in lengths.items()}
+    # These bring pandas, which takes longer to import than a small fit takes.
+    from lexicortex.features.controls import OF_WORDS
+    from lexicortex.stimulus import Timing, read_words
+
+    make, words, timing = OF_WORDS[recipe["control"]], recipe["words"], recipe["timing"]
+    return {s: make(read_words(words[s]), Timing(**timing[s]), n) for s, n in lengths.items()}
 
 
-def feature_width(recipe: Mapping[str, Any]) -> int:
-    """The dimensions of a feature set, without reading it."""
+def layers_to_try(recipes: Sequence[Recipe]) -> Sequence[int | None]:
+    """The layers that a fit must choose among, or only None if it has no choice."""
+    layers = stored_layers(recipes[0]["file"]) if recipes[0].get("combine") == "best" else []
+    return layers if len(layers) > 1 else [None]
+
+
+def feature_width(recipe: Recipe) -> int:
+    """At least the dimensions of a feature set, without reading it."""
     if "file" in recipe:
+        n_layers = 1 if recipe.get("combine") == "stack" else len(stored_layers(recipe["file"]))
         with open_stored(recipe["file"], "features") as file:
-            return len(next(iter(file.values()))["silence"])
+            return len(next(iter(file.values()))["silence"]) // max(n_layers, 1)
     if "arrays" in recipe:
         return read_array(next(iter(recipe["arrays"].values()))).shape[1]
-    return RANDOM_DIMENSIONS if "seed" in recipe else 1
+    return RANDOM_DIMENSIONS if recipe["control"] == "random" else WIDEST_CONTROL
 
 
 def read_array(path: str) -> FloatArray:

@@ -40,6 +40,7 @@ class DelayedRidge:
         self._ridge = solve_ridge(
             self._design(X, rows), Y, folds, self.alphas, precomputed=wide, device=self.device
         )
+        self._n_validated = sum(len(validation) for _, validation in folds)
         return self
 
     def predict(self, X: Columns, rows: Rows) -> FloatArray:
@@ -47,9 +48,14 @@ class DelayedRidge:
         return self._ridge.predict(self._design(X, rows))
 
     def learned(self) -> dict[str, FloatArray]:
-        """Each target's alpha, or NaN where the target held nothing to fit."""
+        """Each target's alpha, or NaN where the target held nothing to fit; and the share of the
+        z-scored targets' variance that was explained on the folds.
+        """
         fitted = self._ridge.coordinates.any(axis=0)
-        return {"alphas": np.where(fitted, self._ridge.alphas, np.nan)}
+        return {
+            "alphas": np.where(fitted, self._ridge.alphas, np.nan),
+            "validation_r2": np.array(-self._ridge.errors.mean() / self._n_validated),
+        }
 
     def _design(self, X: Columns, rows: Rows) -> FloatArray:
         if self._training is None:

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import scipy.linalg  # noqa: F401 (its thread pool must exist before it can be limited)
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
-from lexicortex.arrays import Columns, FloatArray, Fold, column_blocks
+from lexicortex.arrays import BoolArray, Columns, FloatArray, Fold, column_blocks
 from lexicortex.models.devices import NUMPY, Device
 from lexicortex.models.solvers import Dual, Primal
 
@@ -27,12 +28,31 @@ class Solution:
     coordinates : array of shape (rank, n_targets)
     vectors : array of shape (n_features, rank) or (n_samples, rank)
     samples : the training inputs, if the eigenvectors are those of their kernel
+    eigenvalues : array of shape (rank,)
+    errors : array of shape (n_targets,)
+        The squared error on the folds, less that of predicting zero.
+    common_alpha, common_error : the best alpha for all targets at once, and their mean error
     """
 
     alphas: FloatArray
     coordinates: FloatArray
     vectors: FloatArray
     samples: FloatArray | None
+    eigenvalues: FloatArray
+    errors: FloatArray
+    common_alpha: float
+    common_error: float
+
+    def of_targets(self, chosen: BoolArray) -> Self:
+        if chosen.all():
+            return self
+        alphas, errors = self.alphas[chosen], self.errors[chosen]
+        return replace(self, alphas=alphas, errors=errors, coordinates=self.coordinates[:, chosen])
+
+    def fitted_coordinates(self) -> FloatArray:
+        """The fitted values of the training rows, in an orthonormal basis."""
+        lengths = np.sqrt(self.eigenvalues) if self.samples is None else self.eigenvalues
+        return lengths[:, None].astype(self.coordinates.dtype) * self.coordinates
 
     def predict(self, X: FloatArray) -> FloatArray:
         """Predict an array of shape (n_rows, n_targets)."""
@@ -75,7 +95,7 @@ def solve_ridge(
     # NumPy and SciPy each bring a thread pool, and on small matrices they fight for the cores.
     with blas.limit(limits=threads if min(X.shape) > 1000 else 1):
         solver, samples = _set_up(X, folds, grid, precomputed, device)
-    chosen = np.empty(Y.shape[1])
+    errors = np.zeros((Y.shape[1], len(grid)))
     coordinates = np.empty((len(solver.eigenvalues), Y.shape[1]), X.dtype)
     filters = (1 / (solver.eigenvalues[:, None] + grid)).astype(X.dtype)
     vectors, validated = device.put(solver.vectors), [device.put(rows) for _, rows in folds]
@@ -86,11 +106,9 @@ def solve_ridge(
             column = block.start + np.isfinite(targets).all(axis=0).argmin()
             raise ValueError(f"Column {column} of y contains NaN or infinity. Leave it out.")
         projections = solver.project(targets := device.put(targets))
-        error = np.zeros((targets.shape[1], len(grid)))
         for validation, rows in zip(solver.validations, validated, strict=True):
-            error += validation.excess_error(next(projections), targets[rows])
-        best = error.argmin(axis=1)
-        chosen[block] = grid[best]
+            errors[block] += validation.excess_error(next(projections), targets[rows])
+        best = errors[block].argmin(axis=1)
         z = device.get(vectors.T @ next(projections))
         np.multiply(z, filters.take(best, axis=1), out=coordinates[:, block])
 
@@ -99,7 +117,17 @@ def solve_ridge(
     workers = max(min(threads, len(blocks), MAX_WORKERS), 1)
     with blas.limit(limits=threads // workers), ThreadPoolExecutor(workers) as pool:
         list(pool.map(solve, blocks))
-    return Solution(chosen, coordinates, solver.vectors, samples)
+    common = errors.mean(axis=0)
+    return Solution(
+        grid[errors.argmin(axis=1)],
+        coordinates,
+        solver.vectors,
+        samples,
+        solver.eigenvalues,
+        errors.min(axis=1),
+        grid[common.argmin()],
+        common.min(),
+    )
 
 
 def _set_up(

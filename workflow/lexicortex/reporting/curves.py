@@ -8,8 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from lexicortex.evaluation.fits import Fit
-from lexicortex.evaluation.fitting import Arrays
+from lexicortex.evaluation.fits import Arrays, Fit
 from lexicortex.reporting.figures import BLUE, ORANGE, figure
 from lexicortex.reporting.names import VOXELS, feature_name
 

@@ -12,13 +12,18 @@ HELD_OUT = {"heldout_story": "a held-out story", "heldout_time": "held-out block
 
 @dataclass(frozen=True)
 class Comparison:
-    """Mean r with a row for each model and representation, and a column for each subject."""
+    """Mean r with a row for each model and representation, and a column for each subject.
+
+    ``reach`` holds half the width of each one's interval, and ``tests`` the tests of those means.
+    """
 
     protocol: str
     direction: str
     mapping: str
     voxels: str
     r: pd.DataFrame
+    reach: pd.DataFrame
+    tests: pd.DataFrame
 
     def title(self, unit: str) -> str:
         voxels = VOXELS[self.voxels].replace("voxels", unit)
@@ -26,21 +31,37 @@ class Comparison:
         return f"{self.direction.capitalize()} {side} {voxels} with {MAPPINGS[self.mapping]}"
 
 
-def comparisons(scores: pd.DataFrame) -> Iterator[Comparison]:
+def comparisons(scores: pd.DataFrame, tests: pd.DataFrame) -> Iterator[Comparison]:
     """The strictest protocol comes first, and encoding before decoding.
 
-    High-EV voxels stand for the brain wherever every subject has a score on them.
+    Joint fits with banded ridge stand among those with plain ridge.
     """
-    r = scores[scores.metric == "r"]
+    r = scores.query("metric == 'r' and (mapping != 'banded_ridge' or representation == 'joint')")
+    r = r.assign(mapping=r.mapping.replace("banded_ridge", "ridge"), reach=r.high - r.value)
+    tests = tests.query("metric == 'r'")
+    # Ridge against the BiLSTM is told with the BiLSTM's scores.
+    told_with = tests.against_mapping.where(tests.contrast == "mapping", tests.mapping)
+    tests = tests.assign(mapping=told_with.replace("banded_ridge", "ridge"))
     for protocol in HELD_OUT:
         for direction in ("encoding", "decoding"):
             chosen = r[(r.protocol == protocol) & (r.direction == direction)]
             for mapping, own in chosen.groupby("mapping", sort=False):
-                n_cells = (own.voxels == "all").sum()
-                voxels = (
-                    "high_ev" if own.value[own.voxels == "high_ev"].count() == n_cells else "all"
+                cells = leading(own).set_index(["model", "representation", "subject"])
+                labels = {"protocol": protocol, "direction": direction, "mapping": mapping}
+                labels["voxels"] = cells.voxels.iloc[0]
+                order = {
+                    "index": cells.index.droplevel(2).unique(),
+                    "columns": own.subject.unique(),
+                }
+                yield Comparison(
+                    **labels,
+                    r=cells.value.unstack().reindex(**order),
+                    reach=cells.reach.unstack().reindex(**order),
+                    tests=tests[(tests[list(labels)] == list(labels.values())).all(axis=1)],
                 )
-                cells = own[own.voxels == voxels].set_index(["model", "representation", "subject"])
-                order = cells.index.droplevel("subject").unique(), own.subject.unique()
-                table = cells.value.unstack().reindex(index=order[0], columns=order[1])
-                yield Comparison(protocol, direction, mapping, voxels, table)
+
+
+def leading(rows: pd.DataFrame) -> pd.DataFrame:
+    """High-EV voxels stand for the brain wherever every row has a score on them."""
+    high, every = rows[rows.voxels == "high_ev"], rows[rows.voxels == "all"]
+    return high if high.value.count() == len(every) else every

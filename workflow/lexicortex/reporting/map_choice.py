@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from lexicortex.labels import PARTITION_FITS
 from lexicortex.settings import Study
 
 PAPER_BEST = ("roberta-large", "roberta-base")
@@ -19,13 +20,15 @@ class Cell(NamedTuple):
 class MapChoice:
     """The rows of each figure, and the feature sets of the tables by region.
 
-    ``difference`` alternates IE and HS, and may be empty.
+    ``difference`` alternates IE and HS, and ``partition`` has four cells for each model. Either
+    may be empty.
     """
 
     mapping: str
     figure3: list[Cell]
     figure4: list[Cell]
     difference: list[Cell]
+    partition: list[Cell]
     region_columns: list[tuple[str, str]]
 
     @classmethod
@@ -44,12 +47,19 @@ class MapChoice:
             if {(name, "ie"), (name, "hs")} <= set(study.feature_sets)
             for side in ("ie", "hs")
         ]
+        partition = [
+            Cell(subject, *labels)
+            for name in study.banded.partition
+            for labels in (("word_rate", "control"), *((name, kind) for kind in PARTITION_FITS))
+        ]
         figure3 = [Cell(subject, model, kind) for subject in subjects]
         others = [
             features for features in study.feature_sets if features[0] in (model, *study.controls)
         ]
         columns = list(dict.fromkeys([(model, kind), *others]))
-        return cls(maps.mapping or study.mappings[0], figure3, figure4, difference, columns)
+        return cls(
+            maps.mapping or study.mappings[0], figure3, figure4, difference, partition, columns
+        )
 
 
 def model_cells(study: Study, subject: str, model: str) -> list[Cell]:

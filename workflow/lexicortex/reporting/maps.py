@@ -1,4 +1,4 @@
-"""Figures 3 and 4, and the maps of EV and of the difference between IE and HS."""
+"""Figures 3 and 4, and the maps of EV and of how IE and HS differ."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +12,7 @@ from lexicortex.anatomy.stored import Anatomy
 from lexicortex.evaluation.fits import read_fit
 from lexicortex.evaluation.responses import Responses
 from lexicortex.evaluation.scores import voxel_scores
+from lexicortex.labels import PARTS, partition
 from lexicortex.reporting.brains import Layer, Scale, draw_brain, draw_histogram
 from lexicortex.reporting.figures import NO_REPEATS, explain_empty, figure, n_rows, panels
 from lexicortex.reporting.names import MAPPINGS, feature_name
@@ -42,15 +43,26 @@ class Mapper:
         ]
         self._plot(stem, differences, "r(IE) − r(HS)", cells[0][0])
 
+    def partitions(self, stem: str | Path, cells: Sequence[Sequence[str]]) -> None:
+        """The same for the parts of R². Each model has word rate's cell and `PARTITION_FITS`."""
+        layers = []
+        for first in range(0, len(cells), 4):
+            fits = [self._layer(cell, "r2") for cell in cells[first : first + 4]]
+            labels = read_fit(cells[first + 1][0]).labels
+            for part, values in list(partition(*(fit.values for fit in fits)).items())[1:]:
+                title = f"{labels['subject']}, {labels['model']}: {PARTS[part]}"
+                layers.append(replace(fits[0], title=title, values=values))
+        self._plot(stem, layers, "R² beyond word rate", cells[0][0])
+
     def _canvas(self, subject: str) -> Canvas | None:
         return _read_canvas(self.anatomy[subject]) if subject in self.anatomy else None
 
-    def _layer(self, cell: Sequence[str]) -> Layer:
+    def _layer(self, cell: Sequence[str], metric: str = "r") -> Layer:
         fits = [read_fit(path) for path in cell]
         labels, scores = fits[0].labels, voxel_scores(fits)
         title = f"{labels['subject']}, {feature_name(labels['model'], labels['representation'])}"
         high = scores["ev"] > self.ev_threshold if "ev" in scores else None
-        return Layer(title, scores["r"], self._canvas(labels["subject"]), high)
+        return Layer(title, scores[metric], self._canvas(labels["subject"]), high)
 
     def _plot(self, stem: str | Path, layers: Sequence[Layer], label: str, any_fit: str) -> None:
         fit = read_fit(any_fit)

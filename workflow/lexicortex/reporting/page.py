@@ -9,12 +9,14 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from lexicortex.evaluation.contrasts import read_tests
 from lexicortex.evaluation.lags import BEST_SHARE, find_peak
 from lexicortex.evaluation.scores import read_scores
-from lexicortex.reporting.heldout import HELD_OUT, comparisons
+from lexicortex.reporting.findings import describe, describe_partition
+from lexicortex.reporting.heldout import HELD_OUT, comparisons, leading
 from lexicortex.reporting.provenance import software_versions
 from lexicortex.reporting.published import why_no_verdict
-from lexicortex.reporting.sentences import CHANCE, describe, describe_lags, describe_voxels
+from lexicortex.reporting.sentences import describe_lags, describe_voxels
 from lexicortex.settings import Study
 from lexicortex.tsv import read_tsv
 
@@ -35,6 +37,7 @@ def render_report(folder: Path, study: Study, made: Collection[str]) -> str:
         return Markup((folder / f"tables/{name}.html").read_text(encoding="ascii"))
 
     scores, unit = read_scores(folder / "scores.tsv"), study.dataset.unit
+    tests, fdr = read_tests(folder / "tests.tsv"), study.statistics.fdr
     peaks = {s: find_peak(read_tsv(folder / f"lags/{s}.tsv", ())) for s in study.dataset.subjects}
     voxels = read_tsv(folder / "tables/table3.tsv", ["subject"])
     simulated = bool(scores.simulated.any())
@@ -50,9 +53,12 @@ def render_report(folder: Path, study: Study, made: Collection[str]) -> str:
         image=image,
         table=table,
         held_out=HELD_OUT,
-        chance=CHANCE,
         best_share=BEST_SHARE,
-        findings=[(own, list(describe(own))) for own in comparisons(scores)],
+        findings=[(own, list(describe(own, fdr))) for own in comparisons(scores, tests)],
+        partitions={
+            protocol: list(describe_partition(leading(own), fdr))
+            for protocol, own in tests.query("contrast == 'partition'").groupby("protocol")
+        },
         out_of_time=any(peak.verdict == "out of time" for peak in peaks.values()),
         repeated=(voxels.repeats > 1).any(),
         lags=list(describe_lags(peaks)),

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
+from lexicortex.labels import is_control
 from lexicortex.reporting.names import MAPPINGS, PROTOCOLS
 from lexicortex.reporting.table import SIMULATED, Cell, Style, Table, Text, number
 
@@ -44,21 +46,23 @@ def score_table(
         data = data.merge(column[[*keys, *names]].rename(columns=names), "left", keys)
         digits[name] = DIGITS.get((direction, metric), 3)
 
-    kinds = [kind.upper() for kind in data.representation.unique() if kind in ("ie", "hs")]
+    kinds = [kind for kind in data.representation.unique() if kind not in ("own", "control")]
+    controls = [is_control(*own) for own in zip(data.model, data.representation, strict=True)]
+    marked = data.assign(control=np.array(controls, bool))
     sentences = [
         SIMULATED if data.simulated.any() else "",
         f"{direction.capitalize()} with {MAPPINGS[mapping]}, {PROTOCOLS[protocol]}.",
-        f"Each model's cell shows {'/'.join(kinds)}." if kinds else "",
+        f"Each model's cell shows {'/'.join(kinds).upper()}." if kinds else "",
         f"Values are means over {n_seeds} seeds." if n_seeds > 1 else "",
         f"HighEV is the voxels with EV > {ev_threshold:g}.",
         "Within a subject and a representation, the best model is bold and the worst underlined."
-        if data[data.representation != "control"].model.nunique() > 1
+        if marked[~marked.control].model.nunique() > 1
         else "",
     ]
     return Table(
         " ".join(filter(None, sentences)),
         ["Subject", "Features", *COLUMNS[direction].values()],
-        [_subject_rows(rows, digits) for _, rows in data.groupby("subject", sort=False)],
+        [_subject_rows(rows, digits, kinds) for _, rows in marked.groupby("subject", sort=False)],
         data,
         n_labels=2,
         notes=[f"A dash means that {WHY_MISSING[direction]}"]
@@ -66,11 +70,13 @@ def score_table(
     )
 
 
-def _subject_rows(data: pd.DataFrame, digits: dict[str, int]) -> list[list[Cell]]:
+def _subject_rows(data: pd.DataFrame, digits: dict[str, int], kinds: list[str]) -> list[list[Cell]]:
     texts = {column: _mark(data, column, places) for column, places in digits.items()}
     rows: list[list[Cell]] = []
     for model, own in data.reset_index(drop=True).groupby("model", sort=False):
-        label = f"{model} (control)" if own.representation.iloc[0] == "control" else model
+        label = f"{model} (control)" if own.control.iloc[0] else model
+        if set(own.representation) < set(kinds):
+            label += f", {'/'.join(own.representation).upper()}"
         cells = [[column[row] for row in own.index] for column in texts.values()]
         rows.append(["" if rows else own.subject.iloc[0], label, *cells])
     if all(f"{column}_sd" in data for column in digits):
@@ -82,13 +88,13 @@ def _subject_rows(data: pd.DataFrame, digits: dict[str, int]) -> list[list[Cell]
 def _mark(data: pd.DataFrame, column: str, places: int) -> Sequence[Text]:
     """Values that print alike share a mark, and controls take none."""
     shown = data[column].map(lambda value: round(float(value), places))
-    rivals = shown.groupby(data.representation)
+    rivals = shown.mask(data.control).groupby(data.representation)
     marked = []
-    for value, kind, best, worst in zip(
-        shown, data.representation, rivals.transform("max"), rivals.transform("min"), strict=True
+    for value, control, best, worst in zip(
+        shown, data.control, rivals.transform("max"), rivals.transform("min"), strict=True
     ):
         style: Style = "plain"
-        if kind != "control" and best > worst:
+        if not control and best > worst:
             style = "bold" if value == best else "underline" if value == worst else "plain"
         marked.append(Text(number(value, f".{places}f"), style))
     return marked

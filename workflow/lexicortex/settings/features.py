@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
+from lexicortex.labels import PARTITION_FITS
 from lexicortex.settings.fields import (
     AnyNumberOf,
     Choice,
@@ -15,7 +16,7 @@ from lexicortex.settings.fields import (
     check_name,
 )
 
-RESERVED = ("ie", "hs", "own", "control", "joint")
+RESERVED = ("ie", "hs", "own", "control", "joint", *PARTITION_FITS)
 
 
 def _check_representation(name: str) -> str:
@@ -60,6 +61,10 @@ class InContext(Section):
     @classmethod
     def _accept_a_bare_name(cls, settings: Any) -> Any:
         return {} if settings is None else settings
+
+    @property
+    def is_sweep(self) -> bool:
+        return self.combine == "best" and (len(self.layers) > 1 or "all" in self.layers)
 
     @property
     def extraction(self) -> dict[str, Any]:

@@ -4,13 +4,22 @@ from typing import Annotated, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from lexicortex.settings.fields import OneOrMore, Section
+from lexicortex.settings.fields import AnyNumberOf, Name, OneOrMore, Section
 
 
 class Ridge(Section):
     delays: OneOrMore[Annotated[int, Field(ge=0, le=200)]] = [1, 2, 3, 4]
     alphas: OneOrMore[PositiveFloat] = [10 ** (power / 2) for power in range(2, 15)]
     repeat_split_alphas: OneOrMore[PositiveFloat] = [10.0**power for power in range(1, 21)]
+    components: Annotated[int, Field(ge=1)] | None = None
+    drift: Annotated[float, Field(ge=5, le=3600)] | None = None
+    shared: Annotated[int, Field(ge=0, le=4096)] = 0
+
+
+class Banded(Section):
+    joint: dict[Name, Annotated[OneOrMore[str], Field(min_length=2, max_length=12)]] = {}
+    partition: AnyNumberOf[Name] = []
+    weightings: Annotated[int, Field(ge=1, le=1000)] = 16
 
 
 class Recurrent(Section):
@@ -42,3 +51,10 @@ class HeldOut(Section):
     blocks: Annotated[int, Field(ge=2)] = 3
     folds: Annotated[int, Field(ge=2)] = 5
     margin: Annotated[float, Field(ge=0)] = 8.0
+
+
+class Statistics(Section):
+    block: Annotated[float, Field(ge=4)] = 20.0
+    segment: Annotated[float, Field(ge=2)] = 20.0
+    permutations: Annotated[int, Field(ge=0, le=100_000)] = 1000
+    fdr: Annotated[float, Field(gt=0, le=0.5)] = 0.05

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import Field, field_validator, model_validator
 
 from lexicortex.errors import suggest
+from lexicortex.labels import MODEL_CONTROLS, PARTITION_FITS
 from lexicortex.settings.dataset import Dataset
 from lexicortex.settings.features import InContext, LanguageModel, RepresentationName
 from lexicortex.settings.fields import (
@@ -19,13 +20,11 @@ from lexicortex.settings.fields import (
     check_distinct,
     check_pattern,
 )
-from lexicortex.settings.fitting import HeldOut, Recurrent, Ridge
+from lexicortex.settings.fitting import Banded, HeldOut, Recurrent, Ridge, Statistics
 
 DELAY_SECONDS = range(2, 9)
 DEFAULT_WHISPER = "openai/whisper-small"
-Control = Literal["random", "word_rate", "position", "untrained", "shifted"]
-MODEL_CONTROLS = ("untrained", "shifted")
-"""These are made for each model, and named as in ``gpt2-untrained``."""
+Control = Literal["random", "word_rate", "timing", "position", "untrained", "shifted"]
 Protocol = Literal["repeat_split", "heldout_time", "heldout_story"]
 
 
@@ -74,6 +73,8 @@ class Study(Section):
     ridge: Ridge = Ridge()
     bilstm: Recurrent = Recurrent()
     heldout: HeldOut = HeldOut()
+    banded: Banded = Banded()
+    statistics: Statistics = Statistics()
     maps: Maps = Maps()
     seed: Annotated[int, Field(ge=0)] = 0
 
@@ -124,7 +125,9 @@ class Study(Section):
             raise ValueError(f"models: {unused[0]} is in no representations and no in_context.")
         try:
             controls = {"random", "word_rate", *self.controls}
-            check_distinct([*names, *self._model_controls, *self.features, *controls])
+            check_distinct(
+                [*names, *self._model_controls, *self.features, *self.banded.joint, *controls]
+            )
         except ValueError:
             raise ValueError(
                 "models: two models or features have the same name, or one has a control's name. "
@@ -132,6 +135,12 @@ class Study(Section):
             ) from None
         for name, path in self.features.items():
             check_pattern(f"features.{name}", path, {"story": self.dataset.stories})
+        return self
+
+    @model_validator(mode="after")
+    def _have_every_band(self) -> Self:
+        if self.banded_sets and not (self.held_out and "encoding" in self.directions):
+            raise ValueError("banded needs the direction encoding, and a held-out protocol.")
         return self
 
     @model_validator(mode="after")
@@ -161,6 +170,32 @@ class Study(Section):
             *((name, kind) for name in self._model_controls for kind in self.kinds_of(name)),
             *((name, "control") for name in self.controls if name not in MODEL_CONTROLS),
         ]
+
+    @property
+    def banded_sets(self) -> dict[tuple[str, str], list[tuple[str, str]]]:
+        """The feature sets that are the bands of each fit with banded ridge, by its labels."""
+        sets = {(name, "joint"): [*map(self._band, own)] for name, own in self.banded.joint.items()}
+        for model in self.banded.partition:
+            ie, hs, rate = map(self._band, (f"{model}/ie", f"{model}/hs", "word_rate"))
+            sets[rate] = [rate]
+            for kind, bands in zip(PARTITION_FITS, ([ie], [hs], [ie, hs]), strict=True):
+                sets[model, kind] = [*bands, rate]
+        return sets
+
+    def _band(self, name: str) -> tuple[str, str]:
+        plain = [(c, "control") for c in get_args(Control) if c not in MODEL_CONTROLS]
+        known = {
+            model if kind in ("own", "control") else f"{model}/{kind}": (model, kind)
+            for model, kind in (*plain, *self.feature_sets)
+        }
+        if not (band := {key.lower(): own for key, own in known.items()}.get(name.lower())):
+            raise ValueError(f"banded: the study has no features {name!r}. {suggest(name, known)}")
+        if band[1] in self.in_context and self.in_context[band[1]].is_sweep:
+            raise ValueError(
+                f"banded: {name} chooses among layers, and a band cannot. Give it one layer, or "
+                "set its combine to mean or stack."
+            )
+        return band
 
     @property
     def _model_controls(self) -> dict[str, tuple[LanguageModel, str]]:
@@ -217,6 +252,20 @@ class Study(Section):
         """A subject's stories, and each protocol with each design that it is run under."""
         designs = [(p, self.design(subject, p, m)) for p in self.protocols for m in self.mappings]
         return {"stories": self.dataset.stories_of(subject), "designs": designs}
+
+    def testing(self, protocol: str, direction: str) -> dict[str, int]:
+        """What a fit needs for its statistics, in TRs. The paper's protocol gets none."""
+        own, tr = self.statistics, self.dataset.tr
+        of_direction = {
+            "encoding": {"permutations": own.permutations},
+            "decoding": {"segment": math.ceil(own.segment / tr)},
+        }
+        settings = {"block": math.ceil(own.block / tr), **of_direction[direction]}
+        return settings if protocol != "repeat_split" else {}
+
+    @property
+    def held_out(self) -> list[str]:
+        return [protocol for protocol in self.protocols if protocol != "repeat_split"]
 
     @property
     def strictest_protocol(self) -> str:

@@ -99,7 +99,12 @@ class BiLSTM:
         """Each epoch's mean squared errors, and the epoch whose weights were kept, from 1."""
         training, validation = np.transpose(self._losses)
         kept = np.array(self._kept)
-        return {"training_loss": training, "validation_loss": validation, "epoch_kept": kept}
+        return {
+            "training_loss": training,
+            "validation_loss": validation,
+            "epoch_kept": kept,
+            "validation_r2": 1 - validation.min(),
+        }
 
     def _epochs(
         self, X: Columns, Y: Columns, rows: Rows, folds: Sequence[Fold], rng: np.random.Generator

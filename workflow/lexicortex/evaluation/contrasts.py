@@ -1,0 +1,85 @@
+"""Paired tests between the scores of one subject, and the partition of their variance."""
+
+from collections.abc import Iterator, Mapping
+from itertools import permutations
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from lexicortex.evaluation.bootstrap import Estimate
+from lexicortex.evaluation.permutation import false_discovery_q
+from lexicortex.labels import PARTITION_FITS, control_of, is_control, partition
+from lexicortex.tsv import read_tsv
+
+FAMILY = ["subject", "protocol", "direction", "voxels"]
+"""The tests over which the false discovery rate is controlled."""
+CHANCE = {"r": 0.0, "rank_accuracy": 0.5}
+
+
+class Cell(NamedTuple):
+    model: str = ""
+    representation: str = ""
+    mapping: str = ""
+
+
+AGAINST = [f"against_{field}" for field in Cell._fields]
+LABELS = [*FAMILY, "metric", "contrast", *Cell._fields, *AGAINST]
+
+
+def contrast_scores(scores: pd.DataFrame) -> pd.DataFrame:
+    """Every test of `mean_scores` under a held-out protocol, with its interval, p and q."""
+    rows: list[dict[str, Any]] = []
+    for family, own in scores[scores.protocol != "repeat_split"].groupby(FAMILY, sort=False):
+        for metric, of_metric in own.groupby("metric", sort=False):
+            cells = {
+                Cell(row.model, row.representation, row.mapping): Estimate(row.value, row.errors)
+                for row in of_metric.itertuples()
+            }
+            for contrast, cell, against, estimate in _contrasts(cells, metric, family[2]):
+                labels = zip(LABELS, (*family, metric, contrast, *cell, *against), strict=True)
+                rows.append({**dict(labels), "value": estimate.value, **estimate.test()})
+    tests = pd.DataFrame(rows, columns=[*LABELS, "value", "low", "high", "p"])
+    q = tests.groupby(FAMILY).p.transform(lambda p: false_discovery_q(p.to_numpy()))
+    return tests.assign(q=q, simulated=scores.simulated.any())
+
+
+def read_tests(path: str | Path) -> pd.DataFrame:
+    return read_tsv(path, text=LABELS).fillna(dict.fromkeys(AGAINST, ""))
+
+
+def _contrasts(
+    cells: Mapping[Cell, Estimate], metric: str, direction: str
+) -> Iterator[tuple[str, Cell, Cell, Estimate]]:
+    shown = [c for c in cells if c.mapping != "banded_ridge" or c.representation == "joint"]
+    if metric in CHANCE:
+        yield from (("chance", cell, Cell(), cells[cell] - CHANCE[metric]) for cell in shown)
+    if metric == "r":
+        for first, second in permutations(shown, 2):
+            if contrast := _kind(first, second, direction, shown):
+                yield contrast, first, second, cells[first] - cells[second]
+    if metric == "r2":
+        for model, kind, mapping in cells:
+            if mapping == "banded_ridge" and kind == PARTITION_FITS[-1]:
+                fits = [cells[Cell(model, kind, mapping)] for kind in PARTITION_FITS]
+                parts = partition(cells[Cell("word_rate", "control", mapping)], *fits)
+                for part, estimate in parts.items():
+                    yield "partition", Cell(model, part, mapping), Cell(), estimate
+
+
+def _kind(first: Cell, second: Cell, direction: str, order: list[Cell]) -> str | None:
+    """What is asked by taking the second from the first, if anything is."""
+    if is_control(*first[:2]):
+        return None
+    if first[:2] == second[:2]:
+        return "mapping" if first.mapping == "ridge" else None
+    if second.mapping != first.mapping.removeprefix("banded_"):
+        return None
+    if is_control(*second[:2]):
+        base, control = control_of(second.model)
+        if base and (base, second.representation) != first[:2]:
+            return None
+        # A decoder of word rate has another target, so it is no baseline for a model's decoder.
+        return "control" if direction == "encoding" or control in ("random", "shifted") else None
+    later = first.model == second.model and order.index(first) > order.index(second)
+    return "representation" if later or first.representation == "joint" else None

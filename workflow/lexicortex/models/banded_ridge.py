@@ -1,0 +1,131 @@
+"""Ridge regression over several feature sets, with a penalty for each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise, product
+from typing import Self
+
+import numpy as np
+
+from lexicortex.arrays import Columns, FloatArray, Fold, IntArray, Rows
+from lexicortex.models.delayed_ridge import delay
+from lexicortex.models.devices import NUMPY, Device
+from lexicortex.models.ridge import Solution, solve_ridge
+from lexicortex.models.sharing import SharedRidge
+
+WEIGHT_DECADES = 2.5
+"""How far apart the weights of two bands may lie, short of leaving one out."""
+
+
+@dataclass
+class BandedRidge:
+    """Try weightings of the bands, and give each target the weighting and alpha that validate best.
+
+    Weighting a band's kernel by w is the same as giving that band the penalty α / w. Bands are
+    first scaled to equal variance, so that one number can stand against a thousand.
+
+    Attributes
+    ----------
+    widths : the columns of ``X`` in each band, which lie side by side
+    n_weightings : how many to try
+    components : if given, each band is cut to this many principal components
+    shared : if not 0, all targets take one weighting, and a `SharedRidge` of this rank is fitted
+    """
+
+    widths: Sequence[int]
+    delays: Sequence[int]
+    alphas: Sequence[float]
+    n_weightings: int = 16
+    components: int | None = None
+    shared: int = 0
+    device: Device = NUMPY
+
+    def fit(self, X: Columns, Y: Columns, rows: Rows, folds: Sequence[Fold]) -> Self:
+        """The arguments are those of `DelayedRidge.fit`."""
+        self._axes = [self._principal_axes(band[rows.index]) for band in self._split(X)]
+        bands = self._reduce(X)
+        self._variances = np.array([np.square(band[rows.index]).mean(0).sum() for band in bands])
+        self._weightings = weightings(len(bands), self.n_weightings)
+        self._winner = np.zeros(Y.shape[1], int)
+        self._alphas, least = np.empty(Y.shape[1]), np.full(Y.shape[1], np.inf)
+        kept: dict[int, tuple[IntArray, Solution]] = {}
+        for number, weights in enumerate(self._weightings):
+            design = self._design(bands, weights, rows)
+            new = solve_ridge(design, Y, folds, self.alphas, precomputed=False, device=self.device)
+            errors = np.full_like(least, new.common_error) if self.shared else new.errors
+            better = errors < least
+            least[better], self._winner[better] = errors[better], number
+            self._alphas[better] = new.alphas[better]
+            kept[number] = np.arange(len(least)), new
+            # Only each target's best weights are kept, so memory does not grow with the search.
+            kept = {
+                n: (targets[still], own.of_targets(still))
+                for n, (targets, own) in kept.items()
+                if (still := self._winner[targets] == n).any()
+            }
+        self._models: dict[int, tuple[IntArray, Solution | SharedRidge]] = dict(kept)
+        self._fitted = np.zeros(len(least), bool)
+        for targets, own in kept.values():
+            self._fitted[targets] = own.coordinates.any(axis=0)
+        self._explained = -least.mean() / sum(len(validation) for _, validation in folds)
+        if self.shared:
+            ((number, (targets, first)),) = kept.items()
+            design = self._design(bands, self._weightings[number], rows)
+            self._models = {number: (targets, SharedRidge(design, Y, folds, first, self.shared))}
+            self._alphas[:] = first.common_alpha
+        return self
+
+    def predict(self, X: Columns, rows: Rows) -> FloatArray:
+        bands = self._reduce(X)
+        predicted = np.empty((len(rows.index), len(self._winner)), np.float32)
+        for number, (targets, model) in self._models.items():
+            predicted[:, targets] = model.predict(
+                self._design(bands, self._weightings[number], rows)
+            )
+        return predicted
+
+    def learned(self) -> dict[str, FloatArray]:
+        """Each target's alpha and its weight for each band, or NaN where it held nothing to fit."""
+        return {
+            "alphas": np.where(self._fitted, self._alphas, np.nan),
+            "band_weights": np.where(self._fitted, self._weightings[self._winner].T, np.nan),
+            "validation_r2": np.array(self._explained),
+        }
+
+    def _split(self, X: Columns) -> list[FloatArray]:
+        return [X[:, start:stop] for start, stop in pairwise(np.cumsum([0, *self.widths]))]
+
+    def _principal_axes(self, band: FloatArray) -> FloatArray | None:
+        if not self.components or band.shape[1] <= self.components:
+            return None
+        _, vectors = self.device.eigh((band.T @ band).astype(np.float64))
+        return vectors[:, -self.components :].astype(band.dtype)
+
+    def _reduce(self, X: Columns) -> list[FloatArray]:
+        pairs = zip(self._split(X), self._axes, strict=True)
+        return [band if axes is None else band @ axes for band, axes in pairs]
+
+    def _design(self, bands: Sequence[FloatArray], weights: FloatArray, rows: Rows) -> FloatArray:
+        """The bands keep their total variance, so alphas mean what they do without bands."""
+        variances = np.where(self._variances > 0, self._variances, 1)
+        scales = np.sqrt(weights * self._variances.sum() / variances)
+        used = [band * float(s) for band, s, w in zip(bands, scales, weights, strict=True) if w]
+        return delay(np.hstack(used), rows, self.delays)
+
+
+def weightings(n_bands: int, n_weightings: int) -> FloatArray:
+    """Rows that sum to 1: all bands alike, some left out, and then an even spread of others.
+
+    Every band is tried alone, and of up to three bands every subset, so that adding a band to a
+    model leaves the smaller model within reach.
+    """
+    if n_bands == 1:
+        return np.ones((1, 1))
+    subsets = list(product((1, 0), repeat=n_bands))[:-1] if n_bands <= 3 else np.eye(n_bands)
+    plain = np.array(subsets if n_bands <= 3 else [np.ones(n_bands), *subsets])
+    # Multiples of powers of this root fill a cube evenly at any count (Roberts's sequence).
+    root = np.roots([1, *[0] * (n_bands - 1), -1, -1]).real.max()
+    steps = np.arange(1, n_weightings - len(plain) + 1)[:, None]
+    spread = 10 ** (WEIGHT_DECADES * ((0.5 + steps / root ** np.arange(1, n_bands + 1)) % 1))
+    weights = np.vstack([plain, spread])
+    return weights / weights.sum(axis=1, keepdims=True)

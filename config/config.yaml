@@ -16,6 +16,7 @@ models:
 
 mappings: [ridge, bilstm]
 protocols: [heldout_time, repeat_split]
+banded: {partition: distilgpt2}
 
 # Smaller and quicker to learn than the paper's network, which is the default.
 bilstm: {hidden_size: 32, head_size: 64, learning_rate: 0.01, epochs: 40}

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from fakes import demo_words, save_tiny_model
-from running import snakemake
+from running import build_wheel, install_and_run_demo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
 settings.load_profile("seeded")
@@ -26,10 +26,9 @@ def real_textgrid(mirror):
 
 @pytest.fixture(scope="session")
 def demo(tmp_path_factory):
-    """The folder of a plain run of the whole demo, for the slow tests to compare with."""
+    """The folder of the whole demo from an installed wheel, for the slow tests to compare with."""
     folder = tmp_path_factory.mktemp("demo")
-    snakemake(folder)
-    return folder
+    return install_and_run_demo(build_wheel(folder), folder)
 
 
 @pytest.fixture(scope="session")

@@ -42,3 +42,26 @@ def planned(folder, config=None, *arguments, **options):
     output = snakemake(folder, config, "--dry-run", *arguments, **options)
     counts = {rule: int(n) for rule, n in re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE)}
     return {rule: n for rule, n in counts.items() if rule not in ("all", "total")}
+
+
+def install_and_run_demo(source, parent):
+    """Install into a new environment, and run with the package read-only. Give the run's folder."""
+    environment, folder = parent / "environment", parent / "my results"
+    run([sys.executable, "-m", "venv", environment], parent)
+    pip = [environment / "bin/pip", "install", "--constraint", ROOT / "envs/constraints.txt"]
+    run([*pip, source], parent, PYTHONPATH="")
+    (package,) = environment.glob("lib/*/site-packages/lexicortex")
+    run(["chmod", "-R", "a-w", package], parent)
+    before = {path: path.stat().st_mtime_ns for path in package.rglob("*")}
+    folder.mkdir()
+    run([environment / "bin/lexicortex", "run"], folder, PYTHONPATH="")
+    assert "Held-out results" in (folder / "results/demo/report.html").read_text(encoding="utf-8")
+    # Root may write all the same.
+    assert {path: path.stat().st_mtime_ns for path in package.rglob("*")} == before
+    run(["chmod", "-R", "u+w", package], parent)
+    return folder
+
+
+def build_wheel(folder):
+    run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], ROOT)
+    return next(folder.glob("*.whl"))

@@ -19,7 +19,7 @@ default-resources:
   gpu_partition: gpu # none, to run everything on CPUs
   gpu_request: gpu # gpu asks with --gpus=N, gres with --gres=gpu:N, and gres:a100 names a type
   gpu_memory_gb: 40 # of one GPU; a larger model gets several
-  mem_mb: 2000 * attempt
+  mem_mb: 1500 * attempt
   runtime: 15 * attempt
 
 # How many short jobs share one submission.

@@ -7,8 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from fakes import ROOT
-from running import planned, run, snakemake
+from running import build_wheel, planned, run, snakemake
 from small_study import assert_same_scores, write_small_study
 
 OF_SCORES = {"scores", "evidence_tables", "score_tables", "summary_figures", "report_page"}
@@ -32,8 +31,7 @@ class Installed:
 @pytest.fixture(scope="module")
 def study(tmp_path_factory, tiny_model):
     site, folder = tmp_path_factory.mktemp("site packages"), tmp_path_factory.mktemp("my study")
-    run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", site], ROOT)
-    zipfile.ZipFile(next(site.glob("*.whl"))).extractall(site)
+    zipfile.ZipFile(build_wheel(site)).extractall(site)
     study = Installed(folder, site, write_small_study(folder, tiny_model))
     assert study.planned()["fit_ridge"] == 3
     output = run([sys.executable, "-m", "lexicortex", "run"], folder, PYTHONPATH=site)

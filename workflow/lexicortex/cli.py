@@ -1,6 +1,7 @@
 """The ``lexicortex`` command. Heavy imports wait until a subcommand needs them."""
 
 import argparse
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -40,23 +41,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
             write_study(options.folder / STUDY_FILE, ROOT, example=options.example)
             print(f"Wrote {options.folder / STUDY_FILE}. In its folder, run: lexicortex check")
             return 0
-        config_file = _config_file(options.configfile)
-        config = _load(config_file, options.config)
-        snakemake = [
-            sys.executable,
-            "-m",
-            "snakemake",
-            *others,
-            f"--snakefile={ROOT / 'Snakefile'}",
-        ]
-        snakemake += [
-            f"--configfile={config_file}",
-            *["--config"] * bool(options.config),
-            *options.config,
-        ]
-        return (
-            _check(config, snakemake) if options.command == "check" else subprocess.call(snakemake)
-        )
+        from lexicortex.settings.parsing import read_config
+
+        # Snakemake by itself does not say where the YAML is wrong.
+        config = read_config(config_file := _config_file(options.configfile))
+        snakemake = [sys.executable, "-m", "snakemake", *others]
+        snakemake += [f"--snakefile={ROOT / 'Snakefile'}", f"--configfile={config_file}"]
+        snakemake += ["--config", *options.config] if options.config else []
+        if options.command == "run":
+            os.execv(sys.executable, snakemake)  # so that a signal reaches Snakemake itself
+        return _check(_changed(config, options.config), snakemake)
     except InputError as error:
         print(error, file=sys.stderr)
         return 1
@@ -69,34 +63,42 @@ def _config_file(given: str | None) -> Path:
     return ROOT / "config" / "config.yaml"
 
 
-def _load(path: Path, changes: Sequence[str]) -> dict[str, Any]:
-    """Read a config as Snakemake will, which by itself does not say where the YAML is wrong."""
-    from snakemake.cli import parse_config
-    from snakemake.utils import update_config
+def _changed(config: dict[str, Any], changes: Sequence[str]) -> dict[str, Any]:
+    """Apply --config as Snakemake will."""
+    if changes:
+        from snakemake.cli import parse_config
+        from snakemake.utils import update_config
 
-    from lexicortex.settings.parsing import read_config
-
-    config = read_config(path)
-    try:
-        update_config(config, parse_config(changes))
-    except ValueError as error:
-        raise InputError(f"--config: {error}") from None
+        try:
+            update_config(config, parse_config(changes))
+        except ValueError as error:
+            raise InputError(f"--config: {error}") from None
     return config
 
 
 def _check(config: dict[str, Any], snakemake: Sequence[str]) -> int:
-    from lexicortex.settings import parse_study
-    from lexicortex.starting.survey import survey
-
-    if "captioning" not in config:  # the dry run checks a captioning study's files
-        lines, problems = survey(parse_study(config), ROOT / "resources")
-        print("\n".join(lines))
-        if problems:
-            raise list_problems("\nThe study cannot run yet:", problems)
-    dry = subprocess.run([*snakemake, "--dry-run", "--quiet=rules"], capture_output=True, text=True)
+    """Snakemake plans the jobs while the files are looked at."""
+    command = [*snakemake, "--dry-run", "--quiet=rules"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as dry:
+        try:
+            if "captioning" not in config:  # the plan itself checks a captioning study's files
+                _survey(config)
+            plan = dry.communicate()[0].decode()
+        finally:
+            dry.kill()
     if dry.returncode:
-        raise InputError(dry.stdout + dry.stderr)
-    _, _, jobs = (dry.stdout + dry.stderr).partition("Job stats:\n")
+        raise InputError(plan)
+    _, _, jobs = plan.partition("Job stats:\n")
     print("\nJobs to run:", jobs.split("\n\n")[0] or "None. The results are up to date.", sep="\n")
     print("\nNo problems found.")
     return 0
+
+
+def _survey(config: dict[str, Any]) -> None:
+    from lexicortex.settings import parse_study
+    from lexicortex.starting.survey import survey
+
+    lines, problems = survey(parse_study(config), ROOT / "resources")
+    print("\n".join(lines))
+    if problems:
+        raise list_problems("\nThe study cannot run yet:", problems)

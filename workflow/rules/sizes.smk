@@ -1,8 +1,5 @@
 # The size of each heavy job of a study of stories, read from its input once that is there.
-
-from lexicortex.evaluation.responses import Responses
-from lexicortex.features.loading import feature_width, layers_to_try
-from lexicortex.stimulus.audio import audio_seconds
+# Imports wait until then too, so that a run with nothing to do starts quickly.
 
 
 def needs_network(wildcards):
@@ -19,6 +16,8 @@ def extraction_needs(wildcards, input):
 
 
 def transcription_needs(wildcards, input):
+    from lexicortex.stimulus.audio import audio_seconds
+
     needs.megabytes(input)
     seconds = audio_seconds(input.audio)
     model = needs.model(input.checkpoint, "float32", 200 * seconds)
@@ -27,6 +26,9 @@ def transcription_needs(wildcards, input):
 
 def fit_shape(wildcards, input):
     """The training rows, inputs and targets of a fit, and how many times it is made."""
+    from lexicortex.evaluation.responses import Responses
+    from lexicortex.features.loading import feature_width, layers_to_try
+
     needs.megabytes(input)  # Snakemake waits with a resource whose input is missing
     responses, recipes = Responses(input.responses), feature_recipes(wildcards)
     width = sum(map(feature_width, recipes))

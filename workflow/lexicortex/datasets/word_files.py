@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from lexicortex.datasets.drafts import edited_drafts
 from lexicortex.datasets.finder import Finder
 from lexicortex.datasets.presence import explain_missing
-from lexicortex.stimulus.drafts import edited_drafts
 
 TEXTGRID = "derivative/TextGrids/{story}.TextGrid"
 HEARD = "transcripts/whisper/{story}.json"

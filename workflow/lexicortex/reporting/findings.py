@@ -25,7 +25,7 @@ def describe(comparison: Comparison, fdr: float) -> Iterator[str]:
         yield from _best_model(models, tests)
     if len(plain := controls.query("representation == 'control'")):
         levels = (f"{name} has r = {_level(row)}" for (name, _), row in plain.iterrows())
-        yield f"Of the controls, {' and '.join(levels)}."
+        yield f"Of the controls, {', and '.join(levels)}."
     elif not any(is_control(*features) for features in comparison.r.index):
         yield "No control was run, so these scores have no baseline."
     kinds = tests.query("contrast == 'representation' and model == against_model")
@@ -44,8 +44,8 @@ def describe_partition(tests: pd.DataFrame, fdr: float) -> Iterator[str]:
         found = own.assign(above=(own.q <= fdr) & (own.value > 0)).groupby("representation").above
         ie, hs, either = (subjects(found.sum()[p], found.size()[p]) for p in list(PARTS)[1:])
         yield (
-            f"Beyond word rate, {model}'s HS explains variance that its IE does not in {hs}, and "
-            f"its IE some that its HS does not in {ie}. They share some in {either}."
+            f"Beyond word rate, {model}'s HS reliably explains variance of its own in {hs}, and "
+            f"its IE in {ie}. They have a reliable part in common in {either}."
         )
 
 
@@ -77,12 +77,16 @@ def _best_model(models: pd.DataFrame, tests: pd.DataFrame) -> Iterator[str]:
 
 
 def _paired(tests: pd.DataFrame, first: str, second: str, pairs: str) -> Iterator[str]:
-    if len(tests := tests.dropna(subset="q")):
-        yield (
-            f"{first} is reliably above {second} in {tests.above.sum()} of {len(tests)} pairs of "
-            f"{pairs}, and below in {tests.below.sum()}; the mean difference is "
-            f"{number(tests.value.mean(), '.3f')}."
-        )
+    if (tests := tests.dropna(subset="q")).empty:
+        return
+    if not (tests.above.any() or tests.below.any()):
+        yield f"{first} and {second} do not differ reliably in any pair of {pairs}."
+        return
+    yield (
+        f"{first} is reliably above {second} in {tests.above.sum()} of {len(tests)} pairs of "
+        f"{pairs}, and below in {tests.below.sum()}; the mean difference is "
+        f"{number(tests.value.mean(), '.3f')}."
+    )
 
 
 def _level(r: pd.Series) -> str:

@@ -1,21 +1,15 @@
-"""Whisper's words as files for a person to correct."""
+"""Tell Whisper's drafts as they were written from those that a person has edited."""
 
 import hashlib
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
-import pandas as pd
-
 from lexicortex.files import write_text
-from lexicortex.stimulus.textgrid import write_textgrid
-from lexicortex.tsv import write_tsv
 
 
-def write_drafts(words: pd.DataFrame, table: Path, textgrid: Path, record: Path) -> None:
-    """Write both forms, and a record by which `edited_drafts` knows them."""
-    write_tsv(words, table)
-    write_textgrid(words, textgrid)
-    write_text(record, json.dumps({path.name: _digest(path) for path in (table, textgrid)}))
+def record_drafts(drafts: Iterable[Path], record: Path) -> None:
+    write_text(record, json.dumps({path.name: _digest(path) for path in drafts}))
 
 
 def edited_drafts(folder: Path, record: Path) -> list[Path]:

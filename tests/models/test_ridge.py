@@ -177,3 +177,18 @@ def test_torch_gives_what_numpy_gives(shape, device, monkeypatch):
         plain, ours = (RidgeCV(cv=cv, device=name).fit(X, Y) for name in (None, device))
         np.testing.assert_array_equal(ours.best_alphas_, plain.best_alphas_)
         np.testing.assert_allclose(ours.predict(X), plain.predict(X), atol=1e-4)
+
+
+@pytest.mark.parametrize("shape", [(1200, 600), (700, 900)])
+@pytest.mark.parametrize("steepness", [0.5, 1, 2])
+def test_large_float32_folds_choose_the_alphas_of_float64(shape, steepness, monkeypatch):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal(shape) * (np.arange(1, shape[1] + 1) / 30) ** -steepness
+    X = (X @ np.linalg.qr(rng.standard_normal((shape[1], shape[1])))[0]).astype(np.float32)
+    Y = X @ rng.standard_normal((shape[1], 100)) * np.logspace(-3, 0, 100)
+    Y = (Y + rng.standard_normal(Y.shape)).astype(np.float32)
+    rough = RidgeCV(cv=3).fit(X, Y)
+    monkeypatch.setattr("lexicortex.models.solvers.fold_precision", lambda *_: np.float64)
+    precise = RidgeCV(cv=3).fit(X, Y)
+    assert len(set(precise.best_alphas_)) > 5
+    assert np.mean(rough.best_alphas_ == precise.best_alphas_) >= 0.97

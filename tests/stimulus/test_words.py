@@ -7,8 +7,8 @@ from parselmouth.praat import call
 
 from lexicortex.errors import InputError
 from lexicortex.stimulus import Timing, read_words
-from lexicortex.stimulus.drafts import write_drafts
 from lexicortex.stimulus.textgrid import write_textgrid
+from lexicortex.tsv import write_tsv
 
 EXPECTED = [("One", 0.5, 1.0), ("two", 1.25, 2.0)]
 
@@ -111,8 +111,9 @@ def test_a_draft_is_safe_in_a_spreadsheet_and_reads_back(tmp_path):
     words = pd.DataFrame(
         {"word": ["=1+1", "-ish", '"So,'], "onset": [0.0, 1, 2], "offset": [1.0, 2, 3]}
     )
-    paths = [tmp_path / name for name in ("a.tsv", "a.TextGrid", "record")]
-    write_drafts(words.assign(flags=["gap", "", "doubtful gap"]), *paths)
+    paths = [tmp_path / name for name in ("a.tsv", "a.TextGrid")]
+    write_tsv(words.assign(flags=["gap", "", "doubtful gap"]), paths[0])
+    write_textgrid(words, paths[1])
     assert "\n'=1+1\t" in paths[0].read_text()
-    for path in paths[:2]:
+    for path in paths:
         pd.testing.assert_frame_equal(read_words(path), words)

@@ -7,7 +7,7 @@ from numpy.typing import DTypeLike
 
 from lexicortex.arrays import FloatArray, Fold, IntArray
 from lexicortex.models.devices import Device
-from lexicortex.models.spectrum import Validation, decompose
+from lexicortex.models.spectrum import Validation, decompose, fold_precision
 
 
 class Dual:
@@ -26,9 +26,10 @@ class Dual:
         del vectors  # at 10,000 samples, each float64 matrix is 800 MB
         self.trained = [device.put(train) for train, _ in folds]
         self.validations: list[Validation] = []
+        precision = fold_precision(self.eigenvalues, alphas, dtype)
         for train, validation in folds:
-            values, vectors = decompose(kernel[np.ix_(train, train)].astype(np.float64), device)
-            basis = kernel[np.ix_(validation, train)] @ vectors
+            values, vectors = decompose(kernel[np.ix_(train, train)].astype(precision), device)
+            basis = kernel[np.ix_(validation, train)].astype(precision) @ vectors
             spread = np.ones_like(values)
             self.validations.append(
                 Validation(values, basis, spread, alphas, dtype, vectors, device)
@@ -64,11 +65,15 @@ class Primal:
         self.left_out: list[tuple[IntArray, FloatArray]] = []
         # 1 for a row left out, 0 for a row used once, negative for one that a bootstrap repeats.
         absence = np.array([1 - np.bincount(train, minlength=len(X)) for train, _ in folds])
+        rough = X.astype(fold_precision(self.eigenvalues, alphas, dtype), copy=False)
+        del precise
         for weights, (_, validation) in zip(absence, folds, strict=True):
             rows = np.flatnonzero(weights)
-            weighted = precise[rows] * weights[rows, None]
-            values, vectors = decompose(gram - weighted.T @ precise[rows], device)
-            basis = precise[validation] @ vectors
+            weighted = rough[rows] * weights[rows, None].astype(rough.dtype)
+            values, vectors = decompose(
+                (gram - weighted.T @ rough[rows]).astype(rough.dtype, copy=False), device
+            )
+            basis = rough[validation] @ vectors
             self.left_out.append((device.put(rows), device.put(weighted.astype(dtype))))
             spread = np.sqrt(values)
             self.validations.append(

@@ -18,7 +18,6 @@ BAND_WIDTH = 512
 def decompose(gram: FloatArray, device: Device = NUMPY) -> tuple[FloatArray, FloatArray]:
     """Find the eigenvalues and eigenvectors of a Gram matrix, which may be overwritten.
 
-    This is always done in float64: hidden states have eigenvalues 10⁷ times the smallest alpha.
     The null space is dropped. It adds nothing to a prediction but its rounding error over alpha.
 
     Returns
@@ -26,9 +25,23 @@ def decompose(gram: FloatArray, device: Device = NUMPY) -> tuple[FloatArray, Flo
     eigenvalues : array of shape (rank,), ascending
     eigenvectors : array of shape (size, rank)
     """
-    values, vectors = device.eigh(gram.astype(np.float64, copy=False))
-    null = np.count_nonzero(values <= values[-1] * len(values) * np.finfo(np.float64).eps)
-    return values[null:], vectors[:, null:]
+    values, vectors = device.eigh(gram)
+    rounding = max(len(values) * np.finfo(np.float64).eps, np.finfo(gram.dtype).eps)
+    null = np.count_nonzero(values <= values[-1] * rounding)
+    return values[null:].astype(np.float64), vectors[:, null:]
+
+
+def fold_precision(eigenvalues: FloatArray, alphas: FloatArray, dtype: DTypeLike) -> DTypeLike:
+    """The type in which to decompose the folds, given the eigenvalues of all rows.
+
+    The final fit needs float64, since hidden states can have eigenvalues 10⁷ times the smallest
+    alpha. The folds only choose among alphas. Large ones take half the time in float32, which does
+    for that if it moves no eigenvalue by more than a twentieth of the smallest alpha.
+    """
+    is_large = len(eigenvalues) > BAND_WIDTH
+    if is_large and 20 * np.finfo(np.float32).eps * eigenvalues[-1] < alphas.min():
+        return dtype
+    return np.float64
 
 
 class Validation:

@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
-BENCHMARKS ?= ridge_wide features bilstm transcription memory ridge_tall
+BENCHMARKS ?= ridge_wide banded permutations features context bilstm transcription memory scaling \
+	ridge_tall paper
 
 .PHONY: demo test test-slow lint bench
 

@@ -40,7 +40,7 @@ def windows_of(start, stop, length=32, stride=8):
     return np.add.outer(starts, np.arange(length))
 
 
-def train_plain(model, X, Y, n_training, epochs, weight_decay=1e-4):
+def train_plain(model, X, Y, n_training, epochs, weight_decay=1e-4, keep_best=True):
     """Train on the first rows of a story of one batch, and keep the best epoch on the others."""
     X, Y = (torch.as_tensor(side, device=model.head[0].weight.device) for side in (X, Y))
     training, validation = (
@@ -58,10 +58,11 @@ def train_plain(model, X, Y, n_training, epochs, weight_decay=1e-4):
         schedule.step()
         with torch.no_grad():
             error = nn.functional.mse_loss(model.eval()(validation[0]), validation[1]).item()
-        if all(error < earlier for _, earlier in losses):
+        if keep_best and all(error < earlier for _, earlier in losses):
             best = {name: weight.clone() for name, weight in model.state_dict().items()}
         losses.append((loss.item(), error))
-    model.load_state_dict(best)
+    if keep_best:
+        model.load_state_dict(best)
     return np.array(losses)
 
 

@@ -12,12 +12,12 @@ def check(tmp_path, words):
     def run(*shapes, tr=2, protocol="heldout_time", validation=0):
         files = {f"s{i}": str(tmp_path / f"{i}.npy") for i in range(len(shapes))}
         for file, shape in zip(files.values(), shapes, strict=True):
-            np.save(file, np.zeros(shape, "f4"))
+            np.lib.format.open_memmap(file, "w+", "f4", shape)
         stories = dict.fromkeys(files, str(tmp_path / "words.csv"))
         designs = [(protocol, {"test_story": "s0", "validation": validation})]
         return check_data(
             scans={"A": {story: {"runs": [[file]], "tr": tr} for story, file in files.items()}},
-            plans={"A": {"stories": list(files), "designs": designs}},
+            plans={"A": {"stories": list(files), "designs": designs, "decoder_delays": 4}},
             timing={story: {"tr": tr, "start": 10} for story in files},
             words=stories,
         )
@@ -40,6 +40,8 @@ def test_counts_the_words_around_the_scan(check, words):
         ([(95, 7)], {"tr": 1}, "after the scan. Check dataset.tr"),
         ([(95, 7), (95, 8)], {}, "differ in voxels"),
         ([(95, 7)], {"protocol": "repeat_split"}, "release 2.1.0"),
+        ([(201, 95, 1)], {}, "201 repeats, and the limit is 200"),
+        ([(40_000, 8001)] * 2, {"tr": 0.005, "protocol": "heldout_story"}, "train on 32,000 TRs"),
         ([(95, 7)], {"validation": 0.01}, "too few to validate on 1%"),
     ],
 )

@@ -14,6 +14,8 @@ Fold = tuple[IntArray, IntArray]
 
 BLOCK_VALUES = 2**23
 """How many values a pass over a large array holds at a time."""
+MAX_RANK = 32_000
+"""The largest matrix to decompose. Beyond it, LAPACK's workspace outgrows its 32-bit sizes."""
 
 
 class Columns(Protocol):

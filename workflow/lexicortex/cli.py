@@ -57,6 +57,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _config_file(given: str | None) -> Path:
+    if given and not Path(given).exists() and (shipped := ROOT / "config" / given).is_file():
+        print(f"There is no {given} here, so this is {shipped}.", file=sys.stderr)
+        return shipped
     if given or Path(STUDY_FILE).exists():
         return Path(given or STUDY_FILE)
     print(f"There is no {STUDY_FILE} here, so this is the demo.", file=sys.stderr)

@@ -72,3 +72,8 @@ rule import_features:
         code=code("import_features"),
     script:
         "../scripts/import_features.py"
+
+
+rule features:
+    input:
+        [FEATURES.format(model=m, representation=r) for m in MODELS for r in STUDY.kinds_of(m)],

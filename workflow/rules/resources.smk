@@ -37,12 +37,18 @@ def sized(estimate, on_gpu=lambda wildcards: False):
         count = count_gpus(wildcards, input, "gres")
         return count and ":".join(filter(None, ["gpu", GPU_TYPE, str(count)]))
 
+    def runtime(wildcards, input, attempt):
+        minutes = estimate(wildcards, input).minutes
+        if HAS_GPUS and on_gpu(wildcards):
+            minutes = min(minutes, 15 + minutes / 10)
+        return min(minutes * 2 ** (attempt - 1), int(SITE.get("most_minutes", 10**6)))
+
     def partition(wildcards):
         return SITE.get("gpu_partition" if HAS_GPUS and on_gpu(wildcards) else "slurm_partition")
 
     return {
         "mem_mb": lambda w, input, attempt: estimate(w, input).mem_mb * 1.5 ** (attempt - 1),
-        "runtime": lambda w, input, attempt: estimate(w, input).minutes * 2 ** (attempt - 1),
+        "runtime": runtime,
         "gpu": lambda w, input: count_gpus(w, input, "gpu"),
         "gpu_model": lambda w: (GPU_TYPE or None) if on_gpu(w) and GPU_REQUEST == "gpu" else None,
         "gres": gres,

@@ -1,18 +1,34 @@
 # The size of each heavy job of a study of stories, read from its input once that is there.
 # Imports wait until then too, so that a run with nothing to do starts quickly.
 
+from functools import cache
+
 
 def needs_network(wildcards):
     """Only a trained model's input embeddings can be had without building it."""
     return wildcards.representation != "ie" or STUDY.base_of(wildcards.model)[1] == "untrained"
 
 
+@cache
+def count_words(path):
+    from lexicortex.stimulus import read_words
+
+    try:
+        return len(read_words(path))
+    except InputError:  # the check of the data says why
+        return 0
+
+
 def extraction_needs(wildcards, input):
-    n_tokens = 1e6 * needs.megabytes(input.words) * needs.TOKENS_PER_BYTE
-    # A masked model reads a window for each word, and whether this is one is not known yet.
-    n_tokens *= 32 if wildcards.representation in STUDY.in_context else 1
-    dtype = MODELS[wildcards.model].dtype
-    return needs.model(input.checkpoint, dtype, n_tokens, table_only=not needs_network(wildcards))
+    needs.megabytes(input)
+    own = STUDY.in_context.get(wildcards.representation)
+    return needs.model(
+        input.checkpoint,
+        MODELS[wildcards.model].dtype,
+        needs.TOKENS_PER_WORD * sum(map(count_words, input.words)),
+        table_only=not needs_network(wildcards),
+        window=(own.context or 64) / (own.future + 1) if own else 1,
+    )
 
 
 def transcription_needs(wildcards, input):

@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from lexicortex.arrays import IntArray
+from lexicortex.arrays import MAX_RANK, IntArray
 from lexicortex.datasets.grid import read_mask
 from lexicortex.datasets.scan import Scan
 from lexicortex.datasets.scans import open_scan
@@ -21,6 +21,7 @@ from lexicortex.stimulus.words import read_words
 
 MAX_SECONDS_PAST_SCAN = 30
 """ds003020's stories run up to 10 s past their trimmed scans."""
+LIMITS = {"repeats": 200, "TRs": 100_000, "voxels": 2_000_000}
 COLUMNS = "subject story repeats trs voxels words words_before words_after simulated"
 Paths = Mapping[str, str]
 
@@ -32,7 +33,8 @@ class Inspection:
     Attributes
     ----------
     scans : the fields of a `Scan`, by subject and story
-    plans : by subject, the ``stories`` heard, and ``designs``, each with its protocol
+    plans : by subject, the ``stories`` heard, ``designs``, each with its protocol, and the
+        number of ``decoder_delays``
     timing, words, references, audio, transcripts : by story
     masks : by subject
     arrays : by the name of a user's own features, and by story
@@ -80,6 +82,7 @@ class Inspection:
                 continue
             with noting(self._problems), open_scan(scan := Scan(**scans[story])) as repeats:
                 _, trs, voxels = repeats.shape
+                _check_size(scan, repeats.shape)
                 lengths.append(trs + sum(scan.trim))
                 if at is not None:
                     _check_end(scan, trs, voxels, f"the words in {source} end", at.max() + 1)
@@ -115,7 +118,13 @@ class Inspection:
                         "array only. ds003020 has them from release 2.1.0 on. Get the repeats, set "
                         "dataset.test_story to a repeated story, or remove it from protocols."
                     )
-                PROTOCOLS[protocol](sizes.trs.to_dict(), Design(**design))
+                splits = PROTOCOLS[protocol](sizes.trs.to_dict(), Design(**design))
+                n_rows = len(splits[0].train.index)
+                if min(n_rows, n_voxels * plan["decoder_delays"]) > MAX_RANK:
+                    raise InputError(
+                        f"a ridge decoder can train on {MAX_RANK:,} TRs, and there are {n_rows:,}. "
+                        "Set directions to encoding, or use fewer stories."
+                    )
 
 
 def check_data(**files: Any) -> pd.DataFrame:
@@ -130,6 +139,15 @@ def _count(at: IntArray | None, trs: int) -> tuple[Any, ...]:
     if at is None:
         return None, None, None
     return ((at >= 0) & (at < trs)).sum(), (at < 0).sum(), (at >= trs).sum()
+
+
+def _check_size(scan: Scan, shape: tuple[int, ...]) -> None:
+    for (name, limit), size in zip(LIMITS.items(), shape, strict=True):
+        if size > limit:
+            raise InputError(
+                f"{scan.name} has {size:,} {name}, and the limit is {limit:,}. Check that its axes "
+                "are repeats, TRs and voxels, in that order; or use a mask, or split the story."
+            )
 
 
 def _check_end(scan: Scan, trs: int, voxels: int, what: str, end: int) -> None:

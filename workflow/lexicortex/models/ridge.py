@@ -10,7 +10,7 @@ import scipy.linalg  # noqa: F401 (its thread pool must exist before it can be l
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
-from lexicortex.arrays import BoolArray, Columns, FloatArray, Fold, column_blocks
+from lexicortex.arrays import MAX_RANK, BoolArray, Columns, FloatArray, Fold, column_blocks
 from lexicortex.models.devices import NUMPY, Device
 from lexicortex.models.solvers import Dual, Primal
 
@@ -89,6 +89,12 @@ def solve_ridge(
         raise ValueError(f"X has {len(X)} rows, but y has the shape {Y.shape}.")
     if not folds or not all(len(side) for fold in folds for side in fold):
         raise ValueError("cv must give folds with both training and validation rows.")
+
+    if min(X.shape) > MAX_RANK:
+        raise ValueError(
+            f"X has the shape {X.shape}, and ridge takes at most {MAX_RANK:,} on its shorter side. "
+            "Use fewer features or delays."
+        )
 
     blas = ThreadpoolController().select(user_api="blas")
     threads = min((library["num_threads"] for library in blas.info()), default=1)

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
 from lexicortex.labels import PARTITION_FITS
 from lexicortex.settings.fields import (
@@ -26,6 +26,12 @@ def _check_representation(name: str) -> str:
             f"and none of {', '.join(RESERVED)}."
         )
     return name
+
+
+def _check_layer(layer: object) -> int | str:
+    if not re.fullmatch(r"all|[0-9]+", text := str(layer).strip().lower()):
+        raise ValueError(f"found {layer!r}. Expected a number, a list such as [4, 8], or all.")
+    return text if text == "all" else int(text)
 
 
 RepresentationName = Choice[Annotated[str, AfterValidator(_check_representation)]]
@@ -50,7 +56,7 @@ class LanguageModel(Section):
 
 class InContext(Section):
     models: AnyNumberOf[Name] = []
-    layers: AnyNumberOf[Annotated[int, Field(ge=0)] | Choice[Literal["all"]]] = []
+    layers: AnyNumberOf[Annotated[int | str, PlainValidator(_check_layer)]] = []
     combine: Choice[Literal["best", "mean", "stack"]] = "best"
     context: Annotated[int, Field(ge=4, le=32_768)] | None = None
     future: Annotated[int, Field(ge=0, le=1000)] = 0

@@ -101,4 +101,6 @@ def _suggest_key(kind: type[Section], names: list[str]) -> str:
     keys = [key.split(".") for key in config_keys(kind)]
     if elsewhere := [key for key in keys if key[-1] == name]:
         return f"Did you mean {'.'.join(elsewhere[0])!r}? Check the indentation."
-    return suggest(name, [key[-1] for key in keys if key[:-1] == section])
+    # A section such as in_context has the user's own name before its keys.
+    beside = [key[-1] for key in keys if key[:-1] == section]
+    return suggest(name, beside or [key[-1] for key in keys if key[:-1] == section[:-1]])

@@ -23,6 +23,7 @@ from lexicortex.settings.fields import (
 from lexicortex.settings.fitting import Banded, HeldOut, Recurrent, Ridge, Statistics
 
 DELAY_SECONDS = range(2, 9)
+MAX_CELLS = 100_000
 DEFAULT_WHISPER = "openai/whisper-small"
 Control = Literal["random", "word_rate", "timing", "position", "untrained", "shifted"]
 Protocol = Literal["repeat_split", "heldout_time", "heldout_story"]
@@ -135,6 +136,17 @@ class Study(Section):
             ) from None
         for name, path in self.features.items():
             check_pattern(f"features.{name}", path, {"story": self.dataset.stories})
+        return self
+
+    @model_validator(mode="after")
+    def _stay_plannable(self) -> Self:
+        factors = (self.dataset.subjects, self.feature_sets, self.protocols, self.directions)
+        seeds = ("ridge" in self.mappings) + len(self.bilstm.seeds) * ("bilstm" in self.mappings)
+        if (n_cells := seeds * math.prod(map(len, factors))) > MAX_CELLS:
+            raise ValueError(
+                f"The study has {n_cells:,} combinations of subject, features, protocol, "
+                f"direction, mapping and seed, and the limit is {MAX_CELLS:,}. Split it up."
+            )
         return self
 
     @model_validator(mode="after")
@@ -251,7 +263,12 @@ class Study(Section):
     def plan(self, subject: str) -> dict[str, Any]:
         """A subject's stories, and each protocol with each design that it is run under."""
         designs = [(p, self.design(subject, p, m)) for p in self.protocols for m in self.mappings]
-        return {"stories": self.dataset.stories_of(subject), "designs": designs}
+        decodes = "ridge" in self.mappings and "decoding" in self.directions
+        return {
+            "stories": self.dataset.stories_of(subject),
+            "designs": designs,
+            "decoder_delays": len(self.ridge.delays) if decodes else 0,
+        }
 
     def testing(self, protocol: str, direction: str) -> dict[str, int]:
         """What a fit needs for its statistics, in TRs. The paper's protocol gets none."""

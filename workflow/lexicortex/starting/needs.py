@@ -4,6 +4,7 @@ The constants leave room above the measurements in docs/performance.md.
 """
 
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +13,8 @@ FLOPS = 2e10
 """What one core of an older cluster node sustains."""
 NUMPY_MB, TORCH_MB = 600, 1500
 BYTES = {"bfloat16": 2, "float16": 2}
-TOKENS_PER_BYTE = 0.1
-"""In a table of words and times. Other formats take more bytes a word."""
+TOKENS_PER_WORD = 2
+"""With room for the special tokens, and for the overlap of a causal model's windows."""
 
 
 class Needs(NamedTuple):
@@ -35,8 +36,13 @@ def reading(paths: Iterable[str]) -> Needs:
     return Needs(2 * NUMPY_MB + 8 * max(whole, default=0), 10 + sum(sizes.values()) / 500)
 
 
-def model(checkpoint: str, dtype: str, n_tokens: float, *, table_only: bool = False) -> Needs:
-    """Loading a checkpoint, which may hold it in both types at once, and running some tokens."""
+def model(
+    checkpoint: str, dtype: str, n_tokens: float, *, table_only: bool = False, window: float = 1
+) -> Needs:
+    """Loading a checkpoint, which may hold it in both types at once, and running some tokens.
+
+    A masked model reads each token ``window`` times.
+    """
     folder = Path(json.loads(Path(checkpoint).read_bytes())["folder"])
     if not (folder / "config.json").is_file():  # the job will find its features cached, or say so
         return Needs(TORCH_MB, 10)
@@ -46,6 +52,8 @@ def model(checkpoint: str, dtype: str, n_tokens: float, *, table_only: bool = Fa
         return Needs(TORCH_MB + min(stored, 5000), 10)
     millions = stored / BYTES.get(config.get("dtype") or config.get("torch_dtype"), 4)
     loaded = millions * BYTES.get(dtype, 4)
+    is_causal = re.search("CausalLM|LMHead", str(config.get("architectures")))
+    n_tokens *= 1 if is_causal else window
     minutes = 10 + stored / 1000 + 2e6 * millions * n_tokens / (8 * FLOPS) / 60
     return Needs(TORCH_MB + 1.1 * (stored + loaded), minutes, 1000 + 1.15 * loaded)
 

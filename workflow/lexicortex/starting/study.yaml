@@ -30,6 +30,8 @@ transcription:
 
 models:                             # Hugging Face ids, or folders
   - openai-community/gpt2
+# in_context:                       # hidden states that have read the story so far
+#   context: {layers: 8}
 # features:                         # your own, as one row for each volume
 #   envelope: features/{story}.npy
 

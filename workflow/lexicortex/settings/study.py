@@ -140,9 +140,9 @@ class Study(Section):
 
     @model_validator(mode="after")
     def _stay_plannable(self) -> Self:
-        factors = (self.dataset.subjects, self.feature_sets, self.protocols, self.directions)
+        n_sets = len(self.feature_sets) * len(self.protocols) * len(self.directions)
         seeds = ("ridge" in self.mappings) + len(self.bilstm.seeds) * ("bilstm" in self.mappings)
-        if (n_cells := seeds * math.prod(map(len, factors))) > MAX_CELLS:
+        if (n_cells := seeds * n_sets * len(self.dataset.subjects)) > MAX_CELLS:
             raise ValueError(
                 f"The study has {n_cells:,} combinations of subject, features, protocol, "
                 f"direction, mapping and seed, and the limit is {MAX_CELLS:,}. Split it up."

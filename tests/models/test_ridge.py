@@ -146,7 +146,7 @@ def test_refuses_nan_and_bad_alphas():
     with pytest.raises(ValueError, match="alphas must be positive"):
         RidgeCV([0, 1]).fit(X, Y)
     Y[4, 7] = np.nan
-    with pytest.raises(ValueError, match="Column 7 of y"):
+    with pytest.raises(ValueError, match="Column 7"):
         RidgeCV().fit(X, Y)
 
 

@@ -33,6 +33,18 @@ def column_blocks(n_columns: int, width: int) -> list[slice]:
     return [slice(start, min(start + width, n_columns)) for start in range(0, n_columns, width)]
 
 
+def refuse_nan(values: FloatArray, block: slice) -> None:
+    """Name the first column of a block that is not finite, by its place in the whole matrix."""
+    if not (finite := np.isfinite(values)).all():
+        column = block.start + finite.all(axis=0).argmin()
+        raise ValueError(f"Column {column} contains NaN or infinity. Leave it out.")
+
+
+def stretches(mask: BoolArray) -> IntArray:
+    """The start and the end of each run of True, in the shape (n_runs, 2)."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
 @dataclass(frozen=True)
 class Rows:
     """Some of the rows of several runs that are laid end to end.

@@ -1,5 +1,8 @@
 """Where torch computes, and its fastest matrix product there."""
 
+from functools import partial
+from typing import Any
+
 import torch
 from torch.nn import functional
 
@@ -22,3 +25,10 @@ def linear(x: torch.Tensor, weight: torch.Tensor, bias: torch.Tensor | None = No
     if HAS_ONEDNN and x.is_cpu and x.dtype == torch.float32:
         return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
     return functional.linear(x, weight, bias)
+
+
+def speed_up_linear(network: torch.nn.Module, kind: Any = torch.nn.Linear) -> None:
+    """Send a network's layers of exactly this class through `linear`, for inference on a CPU."""
+    for layer in network.modules():
+        if type(layer) is kind:
+            layer.forward = partial(linear, weight=layer.weight, bias=layer.bias)

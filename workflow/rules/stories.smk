@@ -2,6 +2,7 @@
 
 
 include: "cells.smk"
+include: "recipes.smk"
 include: "sizes.smk"
 include: "shared.smk"
 include: "anatomy.smk"

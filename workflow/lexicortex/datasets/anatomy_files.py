@@ -38,23 +38,21 @@ def _find_surfaces(finder: Finder, subject: str, given: dict[str, Any]) -> dict[
     """ds003020 publishes surfaces for some subjects, and a local copy need not hold them."""
     dataset, published = finder.dataset, PYCORTEX.format(subject=subject) + "/"
     folder, transform = Path(given["pycortex"] or published), given["transform"]
+    with_mask = not given["mask"]
     if given["pycortex"]:
         if not folder.is_dir():
             raise InputError(explain_missing(folder))
-        listing = _list_subject(folder)
-    elif dataset.source == "ds003020":
-        paths = [path for path in finder.manifests["ds003020"] if path.startswith(published)]
-        listing = [path.removeprefix(published) for path in paths]
-        if dataset.root:
-            listing = _list_subject(folder := find_in(Path(dataset.root), published))
-        transform = transform or f"{subject}_auto"
-    if not given["pycortex"] and (dataset.source != "ds003020" or not listing):
-        return {}
-    places = _choose(str(folder), listing, transform, with_mask=not given["mask"])
-    if given["pycortex"]:
+        places = _choose(str(folder), _list_subject(folder), transform, with_mask=with_mask)
         return {
             place: finder.existing("dataset.anatomy", folder / p) for place, p in places.items()
         }
+    paths = [path for path in finder.manifests["ds003020"] if path.startswith(published)]
+    listing = [path.removeprefix(published) for path in paths]
+    if dataset.root:
+        listing = _list_subject(folder := find_in(Path(dataset.root), published))
+    if dataset.source != "ds003020" or not listing:
+        return {}
+    places = _choose(str(folder), listing, transform or f"{subject}_auto", with_mask=with_mask)
     return {place: finder.in_ds003020(published + path) for place, path in places.items()}
 
 

@@ -1,6 +1,7 @@
 """Look for files, and keep account of what is missing and what must be downloaded."""
 
 from contextlib import AbstractContextManager
+from functools import cached_property
 from pathlib import Path
 
 from lexicortex.datasets.downloads import Download, find_in, read_manifest
@@ -26,13 +27,23 @@ class Finder:
         self.study, self.dataset, self.resources = study, study.dataset, resources
         self.results = f"results/{study.name}"
         self.simulated = f"{self.results}/simulated"
-        self.manifests = {
-            source: read_manifest(resources / "manifests" / f"{source}.tsv")
-            for source in PUBLISHER.values()
-        }
         self.problems: list[str] = []
         self.absent: set[str] = set()
         self.downloads: dict[str, Download] = {}
+
+    @cached_property
+    def manifests(self) -> dict[str, dict[str, Download]]:
+        folder = self.resources / "manifests"
+        return {source: read_manifest(folder / f"{source}.tsv") for source in PUBLISHER.values()}
+
+    @cached_property
+    def published_scans(self) -> dict[tuple[str, str], Download]:
+        """By subject and story. Both sources' paths have the subject third."""
+        return {
+            (path.split("/")[2], Path(path).stem): file
+            for path, file in self.manifests[PUBLISHER[self.dataset.source]].items()
+            if path.endswith((".hf5", ".pkl"))
+        }
 
     def noting(self, key: str) -> AbstractContextManager[None]:
         """Note an error as a problem with a key of the config."""

@@ -5,7 +5,7 @@ import json
 import re
 from pathlib import Path
 
-from lexicortex.datasets.finder import PUBLISHER, Finder
+from lexicortex.datasets.finder import Finder
 from lexicortex.datasets.fmriprep import confounds_file, find_runs
 from lexicortex.datasets.scan import IMAGE, Scan
 from lexicortex.errors import InputError, suggest
@@ -22,13 +22,7 @@ def find_scan(finder: Finder, subject: str, story: str) -> Scan:
     if dataset.source == "ds003020" and dataset.root:
         return Scan([[finder.in_ds003020(path)]])  # a copy may hold more than the manifest does
 
-    # Both sources' paths have the subject third.
-    files = finder.manifests[PUBLISHER[dataset.source]].values()
-    scans = {
-        (f.path.split("/")[2], Path(f.path).stem): f
-        for f in files
-        if f.path.endswith((".hf5", ".pkl"))
-    }
+    scans = finder.published_scans
     if not (stories := [name for who, name in scans if who == subject]):
         advice = suggest(subject, {who for who, _ in scans})
         raise InputError(f"{dataset.source} has no {subject!r} for dataset.subjects. {advice}")

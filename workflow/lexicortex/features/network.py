@@ -8,7 +8,7 @@ from transformers import AutoConfig, AutoModel, PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 
 from lexicortex.errors import InputError
-from lexicortex.tensors import best_device, linear
+from lexicortex.tensors import best_device, linear, speed_up_linear
 
 
 def load_network(folder: Path, dtype: str = "float32", seed: int | None = None) -> PreTrainedModel:
@@ -52,8 +52,7 @@ def _place(network: PreTrainedModel) -> PreTrainedModel:
         if type(layer) is Conv1D:  # GPT-2's linear layer, which keeps its weight transposed
             layer.weight.data = layer.weight.data.T.contiguous().T
             layer.forward = partial(linear, weight=layer.weight.data.T, bias=layer.bias)
-        elif type(layer) is torch.nn.Linear:
-            layer.forward = partial(linear, weight=layer.weight, bias=layer.bias)
+    speed_up_linear(network)
     return network
 
 

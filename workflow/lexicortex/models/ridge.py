@@ -10,7 +10,15 @@ import scipy.linalg  # noqa: F401 (its thread pool must exist before it can be l
 from numpy.typing import ArrayLike
 from threadpoolctl import ThreadpoolController
 
-from lexicortex.arrays import MAX_RANK, BoolArray, Columns, FloatArray, Fold, column_blocks
+from lexicortex.arrays import (
+    MAX_RANK,
+    BoolArray,
+    Columns,
+    FloatArray,
+    Fold,
+    column_blocks,
+    refuse_nan,
+)
 from lexicortex.models.devices import NUMPY, Device
 from lexicortex.models.solvers import Dual, Primal
 
@@ -108,9 +116,7 @@ def solve_ridge(
 
     def solve(block: slice) -> None:
         targets = np.ascontiguousarray(Y[:, block], dtype=X.dtype)
-        if not np.isfinite(targets).all():
-            column = block.start + np.isfinite(targets).all(axis=0).argmin()
-            raise ValueError(f"Column {column} of y contains NaN or infinity. Leave it out.")
+        refuse_nan(targets, block)
         projections = solver.project(targets := device.put(targets))
         for validation, rows in zip(solver.validations, validated, strict=True):
             errors[block] += validation.excess_error(next(projections), targets[rows])

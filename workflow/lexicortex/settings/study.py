@@ -7,9 +7,8 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import Field, field_validator, model_validator
 
 from lexicortex.errors import suggest
-from lexicortex.labels import MODEL_CONTROLS, PARTITION_FITS
 from lexicortex.settings.dataset import Dataset
-from lexicortex.settings.features import InContext, LanguageModel, RepresentationName
+from lexicortex.settings.feature_sets import FeatureSets
 from lexicortex.settings.fields import (
     AnyNumberOf,
     Choice,
@@ -17,15 +16,13 @@ from lexicortex.settings.fields import (
     OneOrMore,
     PathText,
     Section,
-    check_distinct,
     check_pattern,
 )
-from lexicortex.settings.fitting import Banded, HeldOut, Recurrent, Ridge, Statistics
+from lexicortex.settings.fitting import HeldOut, Recurrent, Ridge, Statistics
 
 DELAY_SECONDS = range(2, 9)
 MAX_CELLS = 100_000
 DEFAULT_WHISPER = "openai/whisper-small"
-Control = Literal["random", "word_rate", "timing", "position", "untrained", "shifted"]
 Protocol = Literal["repeat_split", "heldout_time", "heldout_story"]
 
 
@@ -55,18 +52,14 @@ class Maps(Section):
         return name
 
 
-class Study(Section):
+class Data(Section):
     name: Name
     mirror: PathText | None = None
     dataset: Dataset
     transcription: Transcription = Transcription()
-    models: AnyNumberOf[LanguageModel]
-    features: dict[Name, PathText] = {}
-    features_from: PathText | None = None
-    representations: AnyNumberOf[Choice[Literal["ie", "hs"]]] = ["ie", "hs"]
-    in_context: dict[RepresentationName, InContext] = {}
-    controls: AnyNumberOf[Choice[Control]] = ["random", "word_rate"]
-    lowercase: bool = True
+
+
+class Study(FeatureSets, Data):
     mappings: OneOrMore[Choice[Literal["ridge", "bilstm"]]] = ["ridge"]
     directions: OneOrMore[Choice[Literal["encoding", "decoding"]]] = ["encoding", "decoding"]
     protocols: OneOrMore[Choice[Protocol]] = []
@@ -74,10 +67,8 @@ class Study(Section):
     ridge: Ridge = Ridge()
     bilstm: Recurrent = Recurrent()
     heldout: HeldOut = HeldOut()
-    banded: Banded = Banded()
     statistics: Statistics = Statistics()
     maps: Maps = Maps()
-    seed: Annotated[int, Field(ge=0)] = 0
 
     @model_validator(mode="after")
     def _choose_protocols(self) -> Self:
@@ -113,32 +104,6 @@ class Study(Section):
         return self
 
     @model_validator(mode="after")
-    def _check_feature_sets(self) -> Self:
-        if not self.feature_sets:
-            raise ValueError("models: with no models and no controls, there is nothing to fit.")
-        names = [model.name for model in self.models]
-        for name, own in self.in_context.items():
-            for model in set(own.models) - set(names):
-                raise ValueError(
-                    f"in_context.{name}: no model is {model!r}. {suggest(model, names)}"
-                )
-        if unused := [name for name in names if not self.kinds_of(name)]:
-            raise ValueError(f"models: {unused[0]} is in no representations and no in_context.")
-        try:
-            controls = {"random", "word_rate", *self.controls}
-            check_distinct(
-                [*names, *self._model_controls, *self.features, *self.banded.joint, *controls]
-            )
-        except ValueError:
-            raise ValueError(
-                "models: two models or features have the same name, or one has a control's name. "
-                "Name each yourself, as in {id: org/model, name: my-name}."
-            ) from None
-        for name, path in self.features.items():
-            check_pattern(f"features.{name}", path, {"story": self.dataset.stories})
-        return self
-
-    @model_validator(mode="after")
     def _stay_plannable(self) -> Self:
         n_sets = len(self.feature_sets) * len(self.protocols) * len(self.directions)
         seeds = ("ridge" in self.mappings) + len(self.bilstm.seeds) * ("bilstm" in self.mappings)
@@ -150,7 +115,9 @@ class Study(Section):
         return self
 
     @model_validator(mode="after")
-    def _have_every_band(self) -> Self:
+    def _suit_the_feature_sets(self) -> Self:
+        for name, path in self.features.items():
+            check_pattern(f"features.{name}", path, {"story": self.dataset.stories})
         if self.banded_sets and not (self.held_out and "encoding" in self.directions):
             raise ValueError("banded needs the direction encoding, and a held-out protocol.")
         return self
@@ -172,75 +139,6 @@ class Study(Section):
                         f"maps.{key}: the study has no {name!r}. {suggest(name, choices)}"
                     )
         return self
-
-    @property
-    def feature_sets(self) -> list[tuple[str, str]]:
-        """Each feature set's model and representation, in the order of the tables."""
-        return [
-            *((model.name, kind) for model in self.models for kind in self.kinds_of(model.name)),
-            *((name, "own") for name in self.features),
-            *((name, kind) for name in self._model_controls for kind in self.kinds_of(name)),
-            *((name, "control") for name in self.controls if name not in MODEL_CONTROLS),
-        ]
-
-    @property
-    def banded_sets(self) -> dict[tuple[str, str], list[tuple[str, str]]]:
-        """The feature sets that are the bands of each fit with banded ridge, by its labels."""
-        sets = {(name, "joint"): [*map(self._band, own)] for name, own in self.banded.joint.items()}
-        for model in self.banded.partition:
-            ie, hs, rate = map(self._band, (f"{model}/ie", f"{model}/hs", "word_rate"))
-            sets[rate] = [rate]
-            for kind, bands in zip(PARTITION_FITS, ([ie], [hs], [ie, hs]), strict=True):
-                sets[model, kind] = [*bands, rate]
-        return sets
-
-    def _band(self, name: str) -> tuple[str, str]:
-        plain = [(c, "control") for c in get_args(Control) if c not in MODEL_CONTROLS]
-        known = {
-            model if kind in ("own", "control") else f"{model}/{kind}": (model, kind)
-            for model, kind in (*plain, *self.feature_sets)
-        }
-        if not (band := {key.lower(): own for key, own in known.items()}.get(name.lower())):
-            raise ValueError(f"banded: the study has no features {name!r}. {suggest(name, known)}")
-        if band[1] in self.in_context and self.in_context[band[1]].is_sweep:
-            raise ValueError(
-                f"banded: {name} chooses among layers, and a band cannot. Give it one layer, or "
-                "set its combine to mean or stack."
-            )
-        return band
-
-    @property
-    def _model_controls(self) -> dict[str, tuple[LanguageModel, str]]:
-        used = [control for control in self.controls if control in MODEL_CONTROLS]
-        return {f"{m.name}-{control}": (m, control) for m in self.models for control in used}
-
-    def base_of(self, name: str) -> tuple[str, str | None]:
-        """The model that a name belongs to, and which of its controls it is, if any."""
-        model, control = self._model_controls.get(name, (None, None))
-        return model.name if model else name, control
-
-    @property
-    def networks(self) -> dict[str, LanguageModel]:
-        """Each model that features are extracted from, with the untrained ones."""
-        controls = self._model_controls.items()
-        untrained = {name: model for name, (model, control) in controls if control == "untrained"}
-        return {model.name: model for model in self.models} | untrained
-
-    def kinds_of(self, name: str) -> list[str]:
-        """The representations of a model, or of one of its controls."""
-        model, named = self.base_of(name)[0], self.in_context.items()
-        own = [kind for kind, settings in named if model in (settings.models or [model])]
-        return [*self.representations, *own]
-
-    def recipe(self, name: str, kind: str) -> dict[str, Any]:
-        """The fields of `lexicortex.features.recipe.Recipe`."""
-        untrained = self.base_of(name)[1] == "untrained"
-        return {
-            "representation": kind,
-            "dtype": self.networks[name].dtype if kind != "ie" or untrained else "float32",
-            "in_context": self.in_context[kind].extraction if kind in self.in_context else None,
-            "untrained": self.seed if untrained else None,
-        }
 
     @property
     def whisper(self) -> str | None:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from lexicortex.arrays import BoolArray
+from lexicortex.arrays import BoolArray, stretches
 from lexicortex.speech.pauses import FRAMES
 from lexicortex.stimulus.spelling import letters
 
@@ -39,8 +39,6 @@ def _repeated(words: list[str]) -> BoolArray:
     """Words that echo those just before them, for at least three words on end."""
     spelled, repeated = np.array(words), np.zeros(len(words), bool)
     for length in range(1, min(LONGEST_PHRASE + 1, len(words))):
-        echoes = spelled[length:] == spelled[:-length]
-        edges = np.flatnonzero(np.diff(echoes, prepend=False, append=False))
-        for start, end in edges.reshape(-1, 2):
+        for start, end in stretches(spelled[length:] == spelled[:-length]):
             repeated[start + length : end + length] |= end - start >= max(length, 3)
     return repeated

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from copy import copy
-from functools import partial
 from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 import torch
 import whisper
-from torch import Tensor, nn
+from torch import Tensor
+from whisper.model import Linear
 from whisper.timing import find_alignment
 from whisper.tokenizer import LANGUAGES, TO_LANGUAGE_CODE, get_tokenizer
 
@@ -17,7 +17,7 @@ from lexicortex.arrays import FloatArray
 from lexicortex.errors import InputError, suggest
 from lexicortex.speech.text import split_punctuation, split_words
 from lexicortex.stimulus.audio import RATE
-from lexicortex.tensors import linear
+from lexicortex.tensors import speed_up_linear
 
 CACHE_BYTES = 2e9
 TEMPERATURES = (0, 0.2, 0.4, 0.6, 0.8)
@@ -33,9 +33,8 @@ class Listener:
         # Apple's GPUs lack the sparse tensors that the model holds.
         self._half = torch.cuda.is_available()
         self._model = model.to("cuda" if self._half else "cpu")
-        for module in () if self._half else model.modules():
-            if isinstance(module, nn.Linear):
-                module.forward = partial(linear, weight=module.weight, bias=module.bias)
+        if not self._half:
+            speed_up_linear(model, Linear)
         self.language = _language_code(model, language)
         sizes = model.dims
         cache = 8 * sizes.n_text_layer * sizes.n_audio_ctx * sizes.n_text_state

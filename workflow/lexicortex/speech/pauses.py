@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import binary_closing, uniform_filter1d
 
-from lexicortex.arrays import BoolArray, FloatArray
+from lexicortex.arrays import BoolArray, FloatArray, stretches
 from lexicortex.stimulus.audio import RATE
 
 FRAMES = 100
@@ -50,7 +50,6 @@ def trim_words(words: pd.DataFrame, sound: BoolArray) -> pd.DataFrame:
     """
     spans = (words[["onset", "offset"]].to_numpy() * FRAMES).round().astype(int)
     for span in spans:
-        edges = np.flatnonzero(np.diff(sound[span[0] : span[1]], prepend=False, append=False))
-        if len(stretches := edges.reshape(-1, 2)):
-            span[:] = span[0] + stretches[np.diff(stretches).argmax()]
+        if len(sounds := stretches(sound[span[0] : span[1]])):
+            span[:] = span[0] + sounds[np.diff(sounds).argmax()]
     return words.assign(onset=spans[:, 0] / FRAMES, offset=spans[:, 1] / FRAMES)

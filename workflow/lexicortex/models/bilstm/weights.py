@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.optim.adamw import adamw
 
-from lexicortex.arrays import Columns, FloatArray, IntArray, column_blocks
+from lexicortex.arrays import Columns, FloatArray, IntArray, column_blocks, refuse_nan
 from lexicortex.tensors import linear
 
 WEIGHTS_PER_BLOCK = 2**22
@@ -58,9 +58,7 @@ class BlockedWeights:
         blocks = []
         for block in self.columns:
             values = np.array(matrix[:, block][rows], dtype=np.float32, order="C")
-            if not np.isfinite(values).all():
-                column = block.start + np.isfinite(values).all(axis=0).argmin()
-                raise ValueError(f"Column {column} contains NaN or infinity. Leave it out.")
+            refuse_nan(values, block)
             blocks.append(torch.from_numpy(values).to(self.device))
         return blocks
 

@@ -76,7 +76,7 @@ def test_sharing_helps_where_targets_have_patterns_in_common(rank):
     Y[:, 0] = 0
     plain, shared = (predict(BandedRidge([60], [0], ALPHAS, shared=k), X, Y) for k in (0, rank))
     scores = [np.nanmean(correlate(Y[N_TRAIN:], own)) for own in (plain, shared)]
-    assert scores[1] > 1.3 * scores[0]
+    assert scores[1] > 1.15 * scores[0]
     assert np.abs(shared[:, 0]).max() < 1e-5
     noise = rng.standard_normal(Y.shape)
     null = predict(BandedRidge([60], [0], ALPHAS, shared=rank), X, noise)

@@ -33,6 +33,23 @@ def column_blocks(n_columns: int, width: int) -> list[slice]:
     return [slice(start, min(start + width, n_columns)) for start in range(0, n_columns, width)]
 
 
+def centre_columns(values: FloatArray) -> FloatArray:
+    """In float64."""
+    # Taking off the first row makes a constant column exactly zero, which its mean may not.
+    centred = np.subtract(values, values[0], dtype=np.float64)
+    centred -= centred.mean(axis=0)
+    return centred
+
+
+def unit_columns(values: FloatArray) -> FloatArray:
+    """Centre the columns and give them length 1, or make them zero if they are constant or NaN."""
+    centred = centre_columns(values)
+    length = np.sqrt(np.einsum("ij,ij->j", centred, centred))
+    centred /= np.where(length > 0, length, 1)
+    centred[:, ~(length > 0)] = 0
+    return centred
+
+
 def refuse_nan(values: FloatArray, block: slice) -> None:
     """Name the first column of a block that is not finite, by its place in the whole matrix."""
     if not (finite := np.isfinite(values)).all():

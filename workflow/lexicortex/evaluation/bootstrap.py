@@ -11,8 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from lexicortex.arrays import FloatArray, IntArray
-from lexicortex.evaluation.metrics import unit_columns
+from lexicortex.arrays import FloatArray, IntArray, unit_columns
 
 MIN_BLOCKS, MAX_BLOCKS = 3, 40
 """In a split. A longer test side gets longer blocks."""

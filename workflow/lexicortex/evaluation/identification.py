@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from lexicortex.arrays import FloatArray
-from lexicortex.evaluation.metrics import unit_columns
+from lexicortex.arrays import FloatArray, unit_columns
 
 TOP = (1, 5)
 SHARES = ("rank_accuracy", *(f"top{k}" for k in TOP))

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
-from lexicortex.arrays import BLOCK_VALUES, FloatArray, column_blocks
-from lexicortex.evaluation.metrics import unit_columns
+from lexicortex.arrays import BLOCK_VALUES, FloatArray, column_blocks, unit_columns
 from lexicortex.evaluation.responses import Responses
 from lexicortex.features.controls import word_rate
 from lexicortex.stimulus.timing import Timing

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from lexicortex.arrays import FloatArray
+from lexicortex.arrays import FloatArray, centre_columns
 
 
 def correlate(observed: FloatArray, predicted: FloatArray) -> FloatArray:
@@ -11,7 +11,7 @@ def correlate(observed: FloatArray, predicted: FloatArray) -> FloatArray:
     It is NaN where ``observed`` is constant, and 0 where only ``predicted`` is: a prediction that
     says nothing must count against its model.
     """
-    a, b = _centre(observed), _centre(predicted)
+    a, b = centre_columns(observed), centre_columns(predicted)
     spread_a, spread_b = np.sqrt(_squares(a)), np.sqrt(_squares(b))
     scale = np.where(spread_b == 0, 1, spread_b) * np.where(spread_a == 0, np.nan, spread_a)
     return np.clip(np.einsum("ij,ij->j", a, b) / scale, -1, 1)
@@ -19,7 +19,7 @@ def correlate(observed: FloatArray, predicted: FloatArray) -> FloatArray:
 
 def r_squared(observed: FloatArray, predicted: FloatArray) -> FloatArray:
     """The coefficient of determination of each column, or NaN where ``observed`` is constant."""
-    total = _squares(_centre(observed))
+    total = _squares(centre_columns(observed))
     residual = _squares(np.subtract(observed, predicted, dtype=np.float64))
     return 1 - residual / np.where(total == 0, np.nan, total)
 
@@ -40,22 +40,6 @@ def normalize_r(r: FloatArray, ceiling: FloatArray, *, clip: bool) -> FloatArray
 def normalize_r_squared(r2: FloatArray, ceiling: FloatArray) -> FloatArray:
     """``R² / ρ``, and NaN where the ceiling ρ is not positive."""
     return r2 / np.where(ceiling > 0, ceiling, np.nan)
-
-
-def unit_columns(values: FloatArray) -> FloatArray:
-    """Centre the columns and give them length 1, or make them zero if they are constant or NaN."""
-    centred = _centre(values)
-    length = np.sqrt(_squares(centred))
-    centred /= np.where(length > 0, length, 1)
-    centred[:, ~(length > 0)] = 0
-    return centred
-
-
-def _centre(values: FloatArray) -> FloatArray:
-    # Taking off the first row makes a constant column exactly zero, which its mean may not.
-    centred = np.subtract(values, values[0], dtype=np.float64)
-    centred -= centred.mean(axis=0)
-    return centred
 
 
 def _squares(values: FloatArray) -> FloatArray:

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lexicortex.arrays import Columns, FloatArray, IntArray, column_blocks
-from lexicortex.evaluation.metrics import unit_columns
+from lexicortex.arrays import Columns, FloatArray, IntArray, column_blocks, unit_columns
 
 VOXELS_PER_BLOCK = 512
 

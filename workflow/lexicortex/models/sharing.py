@@ -4,11 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lexicortex.arrays import BLOCK_VALUES, Columns, FloatArray, Fold, column_blocks
-from lexicortex.models.ridge import Solution, solve_ridge
+from lexicortex.arrays import BLOCK_VALUES, Columns, FloatArray, Fold, column_blocks, unit_columns
+from lexicortex.models.ridge import Solution
 
-SECOND_ALPHAS = np.logspace(-3, 3, 13)
+SECOND_ALPHAS = np.logspace(2, -3, 11)
 """As multiples of the largest eigenvalue of the second ridge's inputs."""
+NESTED_FOLDS = 4
+JUDGES = 2000
+"""At most this many targets, evenly spaced, choose the second alpha."""
 
 
 class SharedRidge:
@@ -23,6 +26,7 @@ class SharedRidge:
         self, X: FloatArray, Y: Columns, folds: Sequence[Fold], first: Solution, rank: int
     ) -> None:
         from sklearn.linear_model import Ridge  # slow to import, and most fits do without
+        from sklearn.model_selection import cross_val_predict
         from sklearn.utils.extmath import randomized_svd
 
         patterns = np.eye(min(Y.shape[1], rank), dtype=X.dtype)
@@ -37,22 +41,46 @@ class SharedRidge:
             unseen[validation] = predicted.reshape(len(validation), -1)
         self._weights = np.atleast_2d(ridge.fit(X, scores).coef_).T
 
-        residuals = _Residuals(Y, unseen, patterns)
-        alphas = SECOND_ALPHAS * max(float(np.linalg.norm(unseen, 2)) ** 2, 1e-12)
-        alpha = solve_ridge(unseen, residuals, folds, alphas, precomputed=False).common_alpha
-        second = solve_ridge(unseen, residuals, folds[:1], [alpha], precomputed=False)
-        self._to_targets = patterns + second.weights()
+        # A fold's own rows have shaped the other rows' predictions, which would bias the choice of
+        # the second alpha to nothing. So each fold's training side is predicted again without them.
+        nested = [
+            cross_val_predict(ridge, X[train], scores[train], cv=NESTED_FOLDS).reshape(
+                len(train), -1
+            )
+            for train, _ in folds
+        ]
+        step = -(-Y.shape[1] // JUDGES)
+        judges = np.hstack([Y[:, block][:, -block.start % step :: step] for block in blocks])
+        alpha = _second_alpha(unseen, nested, judges, patterns[:, ::step], folds)
+        products = np.hstack([unseen.T @ Y[:, block] for block in blocks])
+        self._to_targets = _corrected(patterns, unseen.T @ unseen, products, alpha)
 
     def predict(self, X: FloatArray) -> FloatArray:
         return X @ self._weights @ self._to_targets
 
 
-class _Residuals:
-    """``Y − scores @ patterns``, a block of columns at a time."""
+def _second_alpha(
+    unseen: FloatArray,
+    nested: Sequence[FloatArray],
+    Y: FloatArray,
+    patterns: FloatArray,
+    folds: Sequence[Fold],
+) -> float:
+    """Choose by mean r. Squared error would overlook the weak targets, which gain the most."""
+    alphas = SECOND_ALPHAS * max(float(np.linalg.norm(unseen, 2)) ** 2, 1e-12)
+    r = np.zeros(len(alphas))
+    for inputs, (train, validation) in zip(nested, folds, strict=True):
+        gram, products = inputs.T @ inputs, inputs.T @ Y[train]
+        observed = unit_columns(Y[validation])
+        for place, alpha in enumerate(alphas):
+            predicted = unseen[validation] @ _corrected(patterns, gram, products, alpha)
+            r[place] += np.vdot(observed, unit_columns(predicted))
+    return float(alphas[r.argmax()])
 
-    def __init__(self, Y: Columns, scores: FloatArray, patterns: FloatArray) -> None:
-        self.shape, self._parts = Y.shape, (Y, scores, patterns)
 
-    def __getitem__(self, key: tuple[slice, slice], /) -> FloatArray:
-        Y, scores, patterns = self._parts
-        return Y[key] - scores[key[0]] @ patterns[:, key[1]]
+def _corrected(
+    patterns: FloatArray, gram: FloatArray, products: FloatArray, alpha: float
+) -> FloatArray:
+    """Ridge weights that are drawn towards ``patterns``, and not towards zero."""
+    change = np.linalg.solve(gram + alpha * np.eye(len(gram)), products - gram @ patterns)
+    return patterns + change.astype(patterns.dtype)

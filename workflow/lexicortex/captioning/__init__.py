@@ -1,0 +1,1 @@
+"""Captions from fMRI, after DreamCatcher (Chatterjee & Samanta 2023)."""

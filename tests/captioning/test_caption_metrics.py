@@ -1,0 +1,66 @@
+"""The metrics, against published values and against the programs that they wrap."""
+
+import json
+from dataclasses import asdict
+
+import numpy as np
+import pytest
+
+from lexicortex.captioning.embedding_cache import local_embedder
+from lexicortex.captioning.metrics import Scorer
+from lexicortex.captioning.programs import find_programs
+from lexicortex.features.checkpoints import fetch_checkpoint
+from lexicortex.settings.captioning import SENTENCE_MODEL
+
+# The first four are on BrainHub's leaderboard.
+METRICS = ["bleu4", "meteor", "rouge_l", "cider"]
+METRICS += ["nltk_meteor_best", "nltk_meteor_first", "sentence_best", "sentence_first"]
+KNOWN = {
+    "umbrae-sub01": [0.1903, 0.1945, 0.4371, 0.6106, 0.401, 0.267, 0.577, 0.481],
+    "braincap-sub01": [0.1451, 0.1668, 0.4069, 0.4130, 0.348, 0.228, 0.506, 0.416],
+}
+needs_programs = pytest.mark.skipif(
+    not all(find_programs().values()), reason="needs Java, pycocoevalcap and WordNet"
+)
+
+
+@pytest.fixture(scope="module")
+def scorer(tmp_path_factory):
+    record = tmp_path_factory.mktemp("similarity") / "model.json"
+    record.write_text(json.dumps(asdict(fetch_checkpoint(SENTENCE_MODEL))))
+    return Scorer(local_embedder(record, record.parent), "MiniLM")
+
+
+@needs_programs
+@pytest.mark.parametrize("system", KNOWN)
+def test_published_captions_get_their_known_scores(mirror, scorer, system):
+    said, truth = (
+        json.loads((mirror / f"brainhub/{n}.json").read_bytes()) for n in (system, "references")
+    )
+    values = {s.metric: s.value for s in scorer([said[i] for i in truth], list(truth.values()))}
+    print(system, {metric: round(float(values[metric]), 4) for metric in METRICS})
+    assert [values[metric] for metric in METRICS] == pytest.approx(KNOWN[system], abs=5e-4)
+
+
+@needs_programs
+def test_a_line_break_or_a_bar_in_a_caption_moves_no_score_to_another_image(scorer):
+    truth = [
+        ["A dog\r\nruns\u2028home now."],
+        ["Two ||| cats sleep on a bed"],
+        ["A red bus turns left"],
+    ]
+    scores = {score.metric: score for score in scorer.coco([own[0] for own in truth], truth)}
+    assert scores["meteor"].each == scores["rouge_l"].each.tolist() == [1, 1, 1]
+
+
+def test_a_metric_without_its_program_is_missing_and_says_why(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv("WNSEARCHDIR", str(tmp_path))
+    scorer = Scorer(
+        lambda texts: np.eye(2)[[text == "a cat" for text in texts] + np.array(0)], "toy"
+    )
+    scores = {s.metric: s for s in scorer(["a cat"], [["a dog", "a cat"]])}
+    assert (scores.pop("sentence_best").value, scores.pop("sentence_first").value) == (1, 0)
+    assert all(np.isnan(score.value) and score.each is None for score in scores.values())
+    assert scores["meteor"].implementation == "missing: Java is not installed"
+    assert scores["nltk_meteor_best"].implementation == "missing: WordNet is not installed"

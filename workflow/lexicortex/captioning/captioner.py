@@ -71,7 +71,6 @@ class Captioner:
         """A caption for each row of z-scored responses, of shape (n_images, n_voxels)."""
         return self.decode(self.encode(responses))
 
-    @torch.no_grad()
     def encode(self, responses: FloatArray) -> FloatArray:
         """The predicted codes, in the shape (n_images, n_dimensions)."""
         if responses.shape[1:] != (self.encoder.sizes[0],) or not np.isfinite(responses).all():
@@ -79,7 +78,8 @@ class Captioner:
                 f"The responses have the shape {responses.shape}. Expected finite numbers, in a "
                 f"column for each of the {self.encoder.sizes[0]} voxels that were trained on."
             )
-        return self.encoder(self.tensor(responses)).cpu().numpy()
+        with torch.no_grad():
+            return self.encoder(self.tensor(responses)).cpu().numpy()
 
     def code_of(self, embeddings: FloatArray) -> FloatArray:
         return (embeddings - self.centre) / self.spread
@@ -96,13 +96,13 @@ class Captioner:
             agreement = self.reranker.agreement(codes, texts)
         return Candidates(texts, scores, np.maximum((tokens != PAD).sum(axis=2), 1), agreement)
 
-    @torch.no_grad()
     def perplexity(self, codes: FloatArray, captions: Sequence[str]) -> float:
         """Of captions given a code each, over their words and end tokens."""
         inputs = self._inputs(codes, self.search)
         tokens = torch.as_tensor(self.vocabulary.encode(captions), device=inputs.device)
         blocks = column_blocks(len(tokens), CAPTIONS_PER_BATCH)
-        surprise = torch.cat([self.decoder.surprise(inputs[b], tokens[b]) for b in blocks])
+        with torch.no_grad():
+            surprise = torch.cat([self.decoder.surprise(inputs[b], tokens[b]) for b in blocks])
         return surprise.mean().exp().item()
 
     def tensor(self, values: FloatArray) -> Tensor:

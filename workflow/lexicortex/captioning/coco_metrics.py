@@ -35,7 +35,8 @@ class CocoMetrics:
         names = (f"bleu{n}" for n in range(1, 5))
         yield from zip(names, *Bleu(4).compute_score(truth, said, verbose=0), strict=True)
         for name, metric in (("meteor", self._meteor), ("rouge_l", Rouge()), ("cider", Cider())):
-            yield name, *metric.compute_score(truth, said)
+            value, each = metric.compute_score(truth, said)
+            yield name, value, each
 
 
 def ptb_tokenize(texts: Sequence[str]) -> list[str]:

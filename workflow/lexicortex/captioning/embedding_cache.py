@@ -38,7 +38,8 @@ def embed_cached(
     batches: Callable[[list[str]], Iterable[list[str]]],
 ) -> FloatArray:
     """Embed the texts that are not in the folder yet, and save each batch before the next."""
-    wanted, known = set(texts), {}
+    wanted = set(texts)
+    known: dict[str, FloatArray] = {}
     for path in sorted(folder.glob("*.h5")):
         with open_stored(path, "embeddings") as file:
             stored = file["texts"].asstr()[:]

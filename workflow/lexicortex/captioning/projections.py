@@ -70,9 +70,10 @@ def _scatter(axes: Axes, points: FloatArray, categories: pd.Series, unit: str) -
     largest = categories[categories != ""].value_counts().index[: len(STYLES)]
     size = min(max(4000 / len(points), 4), 16)
     if (rest := ~categories.isin(largest).to_numpy()).any():
-        axes.scatter(*points[rest, :2].T, s=size, c=GREY, linewidths=0, label="other or none")
+        x, y = points[rest, :2].T
+        axes.scatter(x, y, s=size, c=GREY, linewidths=0, label="other or none")
     for name, (colour, marker) in zip(largest, STYLES, strict=False):
-        own = points[(categories == name).to_numpy(), :2]
+        x, y = points[(categories == name).to_numpy(), :2].T
         # The space keeps a name that starts with _ in the legend.
-        axes.scatter(*own.T, s=size, c=colour, marker=marker, linewidths=0, label=f" {name[:24]}")
+        axes.scatter(x, y, s=size, c=colour, marker=marker, linewidths=0, label=f" {name[:24]}")
     axes.set(xticks=[], yticks=[], xlabel=f"{unit} 1", ylabel=f"{unit} 2")

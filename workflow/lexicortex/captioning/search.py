@@ -14,7 +14,6 @@ MAX_WORDS = 30
 BEAMS_PER_BATCH = 1000
 
 
-@torch.inference_mode()
 def beam_search(
     decoder: Decoder, codes: Tensor, beams: int, max_words: int = MAX_WORDS
 ) -> tuple[IntArray, FloatArray]:
@@ -26,7 +25,8 @@ def beam_search(
     scores : array of shape (n_codes, beams), of log probabilities
     """
     blocks = column_blocks(len(codes), BEAMS_PER_BATCH // beams)
-    found = [_search(decoder, codes[block], beams, max_words) for block in blocks]
+    with torch.inference_mode():
+        found = [_search(decoder, codes[block], beams, max_words) for block in blocks]
     tokens, scores = (np.concatenate([x.cpu() for x in part]) for part in zip(*found, strict=True))
     return tokens, scores
 

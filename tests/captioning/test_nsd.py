@@ -1,7 +1,11 @@
 """NSD, Algonauts and COCO, on files that are built here index by index, not by the simulator."""
 
 import json
+import shutil
+import threading
 import zipfile
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import h5py
 import nibabel
@@ -10,7 +14,9 @@ import pandas as pd
 import pytest
 import scipy.io
 
+from lexicortex.captioning import layout, sources
 from lexicortex.datasets import coco
+from lexicortex.datasets.downloads import fetch
 from lexicortex.datasets.grid import read_mask
 from lexicortex.datasets.nsd import read_session
 from lexicortex.errors import InputError
@@ -158,6 +164,27 @@ def test_nothing_of_nsd_is_downloaded_without_agreeing_to_its_terms(sources_of):
     downloads = sources_of(source="nsd", subjects=["subj04"], agree_to_nsd_terms=True).downloads
     assert len(downloads) == 30 + 4
     assert all(download.urls[0].endswith(download.path) for download in downloads.values())
+
+
+def test_nsd_and_coco_download_into_a_study(nsd, sources_of, prepare, tmp_path, monkeypatch):
+    root = nsd[0]
+    shutil.make_archive(root / "coco", "zip", root, "annotations")
+    dataset = {"source": "nsd", "sessions": 1}
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    handler = partial(SimpleHTTPRequestHandler, directory=root)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        monkeypatch.setattr(layout, "BUCKET", address := f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setattr(sources, "COCO_URL", f"{address}/coco.zip")
+        for path, download in sources_of(**dataset, agree_to_nsd_terms=True).downloads.items():
+            assert download.urls[0].startswith(address)
+            fetch(download, tmp_path / path)
+        server.shutdown()
+    downloaded = prepare(**dataset, agree_to_nsd_terms=True)["test"]
+    copied = prepare(**dataset, root=str(root), coco=str(root))["test"]
+    assert downloaded.references == copied.references
+    np.testing.assert_array_equal(downloaded.responses, copied.responses)
 
 
 def test_real_coco_files_read_alike_from_a_folder_and_a_zip(mirror, tmp_path):

@@ -95,6 +95,12 @@ def test_an_interrupted_run_goes_on_without_paying_twice(server, embed, monkeypa
     assert [text for batch in server.paid for text in batch] == TEXTS
 
 
+def test_a_batch_that_a_killed_job_half_wrote_is_ignored(server, embed, tmp_path):
+    first = embed()
+    (next(tmp_path.iterdir()) / ".partial-00000000-batch.h5").write_bytes(b"\x89HDF")
+    np.testing.assert_array_equal(embed(), first)
+
+
 def test_two_jobs_at_once_pay_once(server, embed):
     with ThreadPoolExecutor(2) as pool:
         first, second = pool.map(embed, [TEXTS, TEXTS])

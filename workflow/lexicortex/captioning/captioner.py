@@ -117,7 +117,7 @@ class Captioner:
             for name, weight in _both(self.encoder, self.decoder).state_dict().items():
                 file[f"weights/{name}"] = weight.cpu().numpy()
             if self.reranker and self.search.rerank:
-                file["training_codes"] = self.reranker.codes
+                file["training_keys"] = self.reranker.keys
                 file["training_captions"] = json.dumps(self.reranker.references)
 
     @classmethod
@@ -128,9 +128,9 @@ class Captioner:
             weights = {name: torch.from_numpy(w[:]) for name, w in file["weights"].items()}
             _both(encoder, decoder).to(best_device()).eval().load_state_dict(weights)
             reranker = None
-            if "training_codes" in file:
+            if "training_keys" in file:
                 captions = json.loads(file["training_captions"][()])
-                reranker = Reranker(file["training_codes"][:], captions)
+                reranker = Reranker(file["training_keys"][:], captions)
             vocabulary, spread = Vocabulary(file["words"].asstr()), float(file.attrs["spread"])
             search = Search(**json.loads(file.attrs["search"]))
             return cls(encoder, decoder, vocabulary, file["centre"][:], spread, search, reranker)

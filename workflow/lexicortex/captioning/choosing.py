@@ -11,7 +11,7 @@ from lexicortex.captioning.captioner import Captioner, Search
 from lexicortex.captioning.cider import Cider
 from lexicortex.captioning.sides import Side
 
-RERANK_WEIGHTS = (0.0, 3.0, 10.0, 100.0)
+RERANK_WEIGHTS = (0.0, 1.0, 3.0, 10.0)
 
 
 def choose_search(

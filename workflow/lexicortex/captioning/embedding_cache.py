@@ -40,7 +40,7 @@ def embed_cached(
     """Embed the texts that are not in the folder yet, and save each batch before the next."""
     wanted = set(texts)
     known: dict[str, FloatArray] = {}
-    for path in sorted(folder.glob("*.h5")):
+    for path in sorted(folder.glob("[!.]*.h5")):  # a hidden one is not whole
         with open_stored(path, "embeddings") as file:
             stored = file["texts"].asstr()[:]
             if rows := [row for row, text in enumerate(stored) if text in wanted]:

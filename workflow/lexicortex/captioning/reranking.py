@@ -9,7 +9,7 @@ import numpy as np
 from lexicortex.arrays import FloatArray
 from lexicortex.captioning.cider import Cider
 
-NEIGHBOURS = 40
+NEIGHBOURS = 10
 
 
 @dataclass(frozen=True)
@@ -20,11 +20,11 @@ class Reranker:
 
     Attributes
     ----------
-    codes : array of shape (n_images, n_dimensions)
+    keys : array of shape (n_images, n_dimensions), whose product with a code is its nearness
     references : the captions of each image
     """
 
-    codes: FloatArray
+    keys: FloatArray
     references: Sequence[Sequence[str]]
 
     @cached_property
@@ -33,7 +33,7 @@ class Reranker:
 
     def agreement(self, codes: FloatArray, captions: Sequence[Sequence[str]]) -> FloatArray:
         """Each caption's CIDEr over the images nearest to its code: (n_codes, n_captions)."""
-        nearness = codes @ unit_rows(self.codes).T
+        nearness = codes @ self.keys.T
         return self._cider.score(captions, np.argsort(-nearness, axis=1)[:, :NEIGHBOURS])
 
 

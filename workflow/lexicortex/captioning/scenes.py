@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import yaml
 
+from lexicortex.files import write_text
 from lexicortex.seeds import named_generator
 
 CAPTIONS_PER_IMAGE = 5
@@ -32,5 +33,5 @@ def write_scenes(grammar: Path, captions: str, instances: str, n_images: int, se
             texts.append({"image_id": image, "caption": f"{article} {words}."})
         things.append({"image_id": image, "category_id": kind, "area": 1.0})
     categories = [{"id": number, "supercategory": name} for number, name in enumerate(kinds)]
-    Path(captions).write_text(json.dumps({"annotations": texts}))
-    Path(instances).write_text(json.dumps({"annotations": things, "categories": categories}))
+    write_text(captions, json.dumps({"annotations": texts}))
+    write_text(instances, json.dumps({"annotations": things, "categories": categories}))

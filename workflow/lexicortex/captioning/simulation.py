@@ -21,6 +21,7 @@ from lexicortex.captioning.embedding_cache import Embed
 from lexicortex.datasets.coco import read_captions
 from lexicortex.datasets.nsd import SCALE, TRIALS
 from lexicortex.errors import InputError
+from lexicortex.files import whole, write_text
 from lexicortex.seeds import named_generator
 
 REPEATS = 3
@@ -67,11 +68,11 @@ def simulate_study(
     own = np.arange(test_images, n_images).reshape(len(subjects), -1)
     seen = np.hstack([np.tile(np.arange(test_images), (len(subjects), 1)), own])
     order = rng.permutation(np.repeat(np.arange(seen.shape[1]), REPEATS))
-    Path(common["design"]).parent.mkdir(parents=True, exist_ok=True)
     design = {"masterordering": order[None] + 1, "subjectim": nsd_ids[seen] + 1}
-    scipy.io.savemat(common["design"], design)
+    with whole(common["design"]) as partial:
+        scipy.io.savemat(partial, design)
     info = {"cocoId": coco_ids, "nsdId": nsd_ids, "shared1000": np.arange(n_images) < test_images}
-    pd.DataFrame(info).sort_values("nsdId", ignore_index=True).to_csv(common["info"])
+    write_text(common["info"], pd.DataFrame(info).sort_values("nsdId", ignore_index=True).to_csv())
 
     for subject, files in subjects.items():
         rng = named_generator(seed, "betas", subject)
@@ -92,9 +93,8 @@ def write_session(path: str | Path, betas: FloatArray, inside: BoolArray) -> Non
     """Save betas of shape (n_trials, n_voxels) as NSD does, in NIfTI or in MATLAB's HDF5."""
     volume = np.zeros((*inside.shape, len(betas)), np.int16, order="F")
     volume[inside] = np.rint(betas.T * SCALE)
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
     if Path(path).suffix == ".hdf5":
-        with h5py.File(path, "w") as file:
+        with whole(path) as partial, h5py.File(partial, "w") as file:
             file["betas"] = volume.T
     else:
         _save(volume, path)
@@ -105,7 +105,6 @@ def _write_mask(path: str, voxels: int, rng: np.random.Generator) -> BoolArray:
     shape = (side, side + 2, side + 1)
     mask = rng.integers(-1, 1, shape, np.int16)
     mask.flat[rng.choice(mask.size, voxels, replace=False)] = 1
-    Path(path).parent.mkdir(parents=True, exist_ok=True)
     _save(mask, path)
     return mask > 0
 
@@ -113,4 +112,5 @@ def _write_mask(path: str, voxels: int, rng: np.random.Generator) -> BoolArray:
 def _save(volume: Any, path: str | Path) -> None:
     image = nibabel.Nifti1Image(volume, AFFINE)
     image.header["descrip"] = "simulated"
-    nibabel.save(image, path)
+    with whole(path) as partial:
+        nibabel.save(image, partial)

@@ -8,14 +8,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from lexicortex.arrays import FloatArray, IntArray
+from lexicortex.arrays import IntArray
 from lexicortex.captioning.captioner import Captioner
 from lexicortex.captioning.choosing import choose_search
 from lexicortex.captioning.networks import Decoder, Encoder
+from lexicortex.captioning.prediction_errors import PredictionErrors
 from lexicortex.captioning.reranking import Reranker
 from lexicortex.captioning.ridge_encoder import fit_ridge
 from lexicortex.captioning.sides import Side
-from lexicortex.captioning.training import train
+from lexicortex.captioning.training import Part, train
 from lexicortex.captioning.vocabulary import Vocabulary
 from lexicortex.errors import InputError
 from lexicortex.seeds import named_generator
@@ -86,32 +87,20 @@ class Trainer:
         model.encoder.load_state_dict(
             {"0.weight": model.tensor(weights), "0.bias": model.tensor(bias)}
         )
+        errors, owners = PredictionErrors(targets, left_out), training.owners
         match self.settings.improved.inputs:
             case "exact":
                 self.fit_decoder(self.exact_codes())
             case "out_of_fold":
-                self.fit_decoder(lambda rows: model.tensor(left_out[training.owners[rows]]))
+                self.fit_decoder(lambda rows: model.tensor(left_out[owners[rows]]))
             case "noisy":
-                self.fit_decoder(self.noisy_codes(targets, left_out))
+                self.fit_decoder(lambda rows: model.tensor(errors.draw(owners[rows], self.rng)))
         if self.settings.improved.rerank:
-            model.reranker = Reranker(targets, training.references)
+            model.reranker = Reranker(errors.keys(), training.references)
 
     def exact_codes(self) -> Codes:
         codes = self.model.tensor(self.model.code_of(self.training.embeddings))
         return lambda rows: codes[rows]
-
-    def noisy_codes(self, targets: FloatArray, left_out: FloatArray) -> Codes:
-        """What ridge makes of an image's code on average, plus its error on a random image."""
-        # The codes are nearly low in rank, and without a penalty the fit would take in the errors.
-        gram = targets.T @ targets + 0.01 * len(targets) * np.eye(targets.shape[1])
-        expected = targets @ np.linalg.solve(gram, targets.T @ left_out).astype(np.float32)
-        errors = left_out - expected
-
-        def codes(rows: IntArray) -> Tensor:
-            others = self.rng.integers(len(errors), size=len(rows))
-            return self.model.tensor(expected[self.training.owners[rows]] + errors[others])
-
-        return codes
 
     def fit_encoder(self) -> None:
         model = self.model
@@ -139,5 +128,6 @@ class Trainer:
             predicted = model.encode(validation.responses)
             return model.perplexity(predicted[validation.owners], validation.captions)
 
-        parts = [(model.encoder, self.settings.encoder), (model.decoder, self.settings.decoder)]
-        train(parts[not with_encoder :], batch_loss, perplexity, len(training.images), self.rng)
+        parts: list[Part] = [(model.encoder, self.settings.encoder)] if with_encoder else []
+        parts.append((model.decoder, self.settings.decoder))
+        train(parts, batch_loss, perplexity, len(training.images), self.rng)

@@ -16,12 +16,13 @@ from lexicortex.settings.captioning import DecoderNetwork, EncoderNetwork
 
 log = logging.getLogger(__name__)
 
+Part = tuple[nn.Module, EncoderNetwork | DecoderNetwork]
 WARM_UP = 0.05
 """The share of the steps over which the learning rate rises, before its cosine fall."""
 
 
 def train(
-    parts: Sequence[tuple[nn.Module, EncoderNetwork | DecoderNetwork]],
+    parts: Sequence[Part],
     batch_loss: Callable[[IntArray], Tensor],
     validation_loss: Callable[[], float],
     n_images: int,

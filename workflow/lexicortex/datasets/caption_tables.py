@@ -41,7 +41,7 @@ def read_caption_table(path: Path) -> pd.DataFrame:
             raise InputError(
                 f"{path} gives {image!r} the {column} {first!r} and also {second!r}. Keep one."
             )
-        table[column] = table.image.map(values.map(min)).fillna("")
+        table[column] = [values.get(image, [""])[0] for image in table.image]
     return table
 
 

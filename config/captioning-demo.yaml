@@ -10,4 +10,4 @@ dataset:
 
 captioning:
   # Smaller than the default, since the scenes have few words.
-  decoder: {hidden_size: 96, epochs: 15, learning_rate: 0.01}
+  decoder: {hidden_size: 96}

@@ -35,16 +35,18 @@ def write_coco(folder, mirror):
     shutil.copy(mirror / "coco/captions_val2017.json", folder)
 
 
-def study(name, **simulation):
+def study(name, captioning, **simulation):
     dataset = {"source": "simulated", "subjects": ["SIM01"], "coco": "coco", "sessions": 24}
     dataset["simulation"] = {"test_images": 1000, **simulation}
-    return {"name": name, "dataset": dataset, "captioning": {}}
+    return {"name": name, "dataset": dataset, "captioning": captioning}
 
 
 def main(folder):
     if not (folder / "coco").exists():
         write_coco(folder / "coco", Path(os.environ["LEXICORTEX_TEST_DATA"]))
-    for config in (study("signal"), study("noise", signal=0)):
+    # From noise there is only the language of captions to learn, which takes fewer epochs.
+    brief = {"decoder": {"epochs": 4}, "beams": [1, 3, 10]}
+    for config in (study("signal", {}), study("noise", brief, signal=0)):
         snakemake(folder, config, "--cores", "1")
         for table in ("table1", "brainhub", "differences"):
             print((folder / f"results/{config['name']}/tables/{table}.md").read_text(), flush=True)

@@ -9,7 +9,7 @@ import numpy as np
 from lexicortex.arrays import FloatArray
 from lexicortex.captioning.cider import Cider
 
-NEIGHBOURS = 10
+NEIGHBOURS = 20
 
 
 @dataclass(frozen=True)

@@ -94,10 +94,10 @@ class Embedding(Section):
 
 class EncoderNetwork(Section):
     hidden_size: Size = 512
-    layers: Annotated[int, Field(ge=1, le=8)] = 1
-    dropout: Dropout = 0.5
-    learning_rate: Rate = 1e-3
-    weight_decay: Decay = 1.0
+    layers: Annotated[int, Field(ge=1, le=8)] = 2
+    dropout: Dropout = 0.2
+    learning_rate: Rate = 3e-3
+    weight_decay: Decay = 3.0
     batch_size: PositiveInt = 128
     epochs: PositiveInt = 20
 
@@ -105,15 +105,15 @@ class EncoderNetwork(Section):
 class DecoderNetwork(Section):
     hidden_size: Size = 256
     dropout: Dropout = 0.3
-    learning_rate: Rate = 3e-3
+    learning_rate: Rate = 1e-2
     weight_decay: Decay = 0.1
     batch_size: PositiveInt = 32
-    epochs: PositiveInt = 8
+    epochs: PositiveInt = 12
     min_count: PositiveInt = 4
 
 
 class Improved(Section):
-    inputs: Choice[Literal["noisy", "out_of_fold", "exact"]] = "noisy"
+    inputs: Choice[Literal["out_of_fold", "noisy", "exact"]] = "out_of_fold"
     rerank: bool = True
 
 
@@ -126,7 +126,7 @@ class Captioning(Section):
     embedding: Embedding = Field(default_factory=Embedding)
     encoder: EncoderNetwork = EncoderNetwork()
     decoder: DecoderNetwork = DecoderNetwork()
-    beams: OneOrMore[Annotated[int, Field(ge=1, le=100)]] = [1, 3, 20]
+    beams: OneOrMore[Annotated[int, Field(ge=1, le=100)]] = [1, 3, 50]
     improved: Improved = Improved()
     similarity_model: PathText = SENTENCE_MODEL
     new: NewResponses = NewResponses()

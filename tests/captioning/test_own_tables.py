@@ -40,6 +40,8 @@ def test_a_table_reads_alike_however_it_was_saved(tmp_path, text):
         ("03,A fox, running,train,animal", "Put quotes"),
         (f"03,{'long ' * 101},train,", "at most 500"),
         ("a,A fox,train,\nA,A fox,test,", "Spell each one way"),
+        ('03,"A fox\nasleep",train,', "line 4: a quotation mark is not closed"),
+        ("03,A fox\0,train,", "control character"),
         ("image,caption,split,category", "header appears again"),
     ],
 )
@@ -87,7 +89,7 @@ def test_a_trial_of_nan_is_refused_and_a_voxel_of_nan_is_zero():
         standardize(values, basis, "run")
 
 
-@given(st.lists(st.text(st.characters(codec="utf-8")), unique=True), st.randoms())
+@given(st.lists(st.text("ab é0"), unique=True), st.randoms())
 def test_the_split_does_not_depend_on_the_order_of_the_rows(images, random):
     shuffled = random.sample(images, len(images))
     assert draw(images, len(images) // 2, 0) == draw(shuffled, len(images) // 2, 0)

@@ -1,5 +1,6 @@
 """A user's own tables: each image's captions, and the image that each trial showed."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -61,6 +62,14 @@ def _read(path: Path, needed: Headings, optional: Headings) -> pd.DataFrame:
     wanted = {**needed, **{key: (*names, *IMAGE) for key, names in optional.items()}}
     headings, rows = read_columns(path, wanted)
     filled = {line: cells for line, cells in rows if any(cells)}
+    for line, cells in filled.items():
+        if any(cell.startswith('"') and cell.count('"') == 1 for cell in cells):
+            raise InputError(
+                f"{path}, line {line}: a quotation mark is not closed. If the cell holds a line "
+                "break, remove that: each row must be one line."
+            )
+        if control := re.search(r"[\x00-\x08\x0e-\x1b]", "".join(cells)):
+            raise InputError(f"{path}, line {line}: remove the control character {control[0]!r}.")
     table = pd.DataFrame(list(filled.values()), list(filled), list(wanted), dtype=object)
     for key, heading in zip(wanted, headings, strict=True):
         if key in optional and heading in IMAGE:

@@ -32,18 +32,14 @@ def fit_ridge(
     Y = Y @ (axes := axes.astype(np.float32))
     tuning, rest = np.split(rng.permutation(len(X)), [round(TUNING_SHARE * len(X))])
     alphas = ALPHAS * np.einsum("ij,ij->i", X, X).mean()
-    if wide := X.shape[1] >= len(rest):
-        solution = solve_ridge(kernel := X @ X.T, Y, [(rest, tuning)], alphas, precomputed=True)
-        weights, scores = X.T @ solution.weights(), kernel @ solution.vectors
+    if X.shape[1] >= len(rest):
+        solution = solve_ridge(X @ X.T, Y, [(rest, tuning)], alphas, precomputed=True)
+        weights, u = X.T @ solution.weights(), solution.vectors
     else:
         solution = solve_ridge(X, Y, [(rest, tuning)], alphas, precomputed=False)
-        weights, scores = solution.weights(), X @ solution.vectors
-    # Each column of the scores is u λ from the kernel, and u √λ from X'X.
-    power = np.einsum("ij,ij->j", scores, scores)
-    eigenvalues = np.sqrt(power) if wide else power
-    shrinkage = eigenvalues[:, None] / (eigenvalues[:, None] + solution.alphas)
-    np.square(scores, out=scores)
-    leverage = scores @ (shrinkage / power[:, None]).astype(np.float32)
+        weights, u = solution.weights(), X @ solution.vectors / np.sqrt(solution.eigenvalues)
+    shrinkage = solution.eigenvalues[:, None] / (solution.eigenvalues[:, None] + solution.alphas)
+    leverage = np.square(u, dtype=np.float32) @ shrinkage.astype(np.float32)
     left_out = (X @ weights - leverage * Y) / (1 - leverage)
     weights = axes @ weights.T
     return weights, mean - weights @ centre, left_out @ axes.T + mean

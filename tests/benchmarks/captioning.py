@@ -1,7 +1,7 @@
 """Captions from simulated betas and real COCO captions, and the same from pure noise.
 
 Needs LEXICORTEX_TEST_DATA, with `coco/captions_val2017.json` and the captions of NSD's shared
-images. A folder given as the argument keeps the results. This takes about 20 minutes on one core.
+images. A folder given as the argument keeps the results. This takes about 25 minutes on one core.
 """
 
 import ast

@@ -5,6 +5,8 @@ from dataclasses import asdict
 
 import numpy as np
 import pytest
+from torch.nn.functional import normalize
+from transformers import AutoModel, AutoTokenizer
 
 from lexicortex.captioning.embedding_cache import local_embedder
 from lexicortex.captioning.metrics import Scorer
@@ -31,15 +33,49 @@ def scorer(tmp_path_factory):
     return Scorer(local_embedder(record, record.parent), "MiniLM")
 
 
+def published(mirror, system):
+    files = (mirror / f"brainhub/{name}.json" for name in (system, "references"))
+    said, truth = (json.loads(file.read_bytes()) for file in files)
+    return [said[image] for image in truth], list(truth.values())
+
+
+@needs_programs
+def test_published_captions_get_their_scores_on_the_leaderboard(mirror, scorer):
+    values = {s.metric: s.value for s in scorer.coco(*published(mirror, "umbrae-sub01"))}
+    assert [values[m] for m in METRICS[:4]] == pytest.approx(KNOWN["umbrae-sub01"][:4], abs=5e-5)
+
+
+@pytest.mark.slow
 @needs_programs
 @pytest.mark.parametrize("system", KNOWN)
-def test_published_captions_get_their_known_scores(mirror, scorer, system):
-    said, truth = (
-        json.loads((mirror / f"brainhub/{n}.json").read_bytes()) for n in (system, "references")
-    )
-    values = {s.metric: s.value for s in scorer([said[i] for i in truth], list(truth.values()))}
+def test_published_captions_get_all_their_known_scores(mirror, scorer, system):
+    values = {score.metric: score.value for score in scorer(*published(mirror, system))}
     print(system, {metric: round(float(values[metric]), 4) for metric in METRICS})
     assert [values[metric] for metric in METRICS] == pytest.approx(KNOWN[system], abs=5e-4)
+
+
+@needs_programs
+def test_nltk_meteor_matches_synonyms_and_tells_the_best_reference_from_the_first(scorer):
+    best, first = scorer.nltk_meteor(["a couch"], [["the bus", "a sofa"]])
+    # Two words matched in one chunk lose half of (1 / 2)³.
+    assert (best.value, first.value) == (1 - 0.5 / 8, 0)
+
+
+def test_embeddings_are_the_plain_mean_over_tokens_and_come_back_from_the_cache(
+    tiny_model, tmp_path
+):
+    (tmp_path / "model.json").write_text(json.dumps(asdict(fetch_checkpoint(str(tiny_model)))))
+    texts = ["A dog runs.", "Two cats sleep on a bed.", "A bus turns.", "A dog runs."]
+    model, tokenizer = (
+        AutoModel.from_pretrained(tiny_model),
+        AutoTokenizer.from_pretrained(tiny_model),
+    )
+    states = [model(**tokenizer(text, return_tensors="pt")).last_hidden_state for text in texts]
+    plain = np.array([normalize(state.mean(dim=1))[0].detach() for state in states])
+    embed = local_embedder(tmp_path / "model.json", tmp_path)
+    np.testing.assert_allclose(embed(texts), plain, atol=1e-5)
+    np.testing.assert_allclose(embed(texts[::-1]), plain[::-1], atol=1e-5)
+    assert len(list(tmp_path.glob("*/*.h5"))) == 1
 
 
 @needs_programs

@@ -18,7 +18,7 @@ from lexicortex.errors import InputError
 from lexicortex.settings.captioning import Captioning
 
 SYSTEMS = ("end_to_end", "paper", "improved")
-SMALL = {"hidden_size": 24, "dropout": 0, "learning_rate": 0.03, "batch_size": 32}
+SMALL = {"hidden_size": 24, "dropout": 0, "learning_rate": 0.03, "weight_decay": 0.1}
 LOOKS, THINGS = ["red", "old", "big", "wet"], ["dog", "bus", "cake", "bed", "kite"]
 
 
@@ -48,8 +48,10 @@ def study(prepare, tmp_path):
             replace(side, embeddings=np.array([bag_of_words(c) for c in side.captions]))
             for side in own.values()
         ]
-        network = SMALL | {"epochs": epochs}
-        chosen = Captioning(encoder=network, decoder=network, **{"beams": [1, 3], **settings})
+        network = SMALL | {"epochs": epochs, "batch_size": 32}
+        chosen = Captioning(
+            encoder=network | {"layers": 1}, decoder=network, **{"beams": [1, 3], **settings}
+        )
         return {system: train_system(system, *sides[:2], chosen, 0)[0] for system in SYSTEMS}, sides
 
     return run

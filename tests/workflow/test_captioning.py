@@ -1,7 +1,6 @@
 """The captioning demo at a tiny size, on a machine without Java or WordNet."""
 
-import sys
-from pathlib import Path
+import os
 
 import numpy as np
 import pytest
@@ -15,7 +14,13 @@ from running import planned, snakemake
 
 DEMO = ROOT / "config/captioning-demo.yaml"
 SUBJECT = "S<b>&1"
-BARE = {"PATH": Path(sys.executable).parent, "WNSEARCHDIR": ROOT}
+
+
+def bare(folder):
+    """An environment whose java command fails, as that of a Mac without Java does."""
+    (folder / "java").write_text("#!/bin/sh\nexit 1\n")
+    (folder / "java").chmod(0o755)
+    return {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}", "WNSEARCHDIR": folder}
 
 
 def changed(config, **changes):
@@ -42,7 +47,7 @@ def study(tmp_path_factory, tiny_model):
             "new": {"responses": "new.npy"},
         },
     )
-    snakemake(folder, config, **BARE)
+    snakemake(folder, config, **bare(folder))
     return folder, config, folder / "results/captioning-demo"
 
 
@@ -68,11 +73,13 @@ def test_the_page_holds_both_figures_and_keeps_names_as_text(study):
 
 def test_a_setting_reruns_only_what_depends_on_it_and_payment_needs_asking(study):
     folder, config, _ = study
-    jobs = planned(folder, changed(config, captioning={"improved": {"rerank": False}}), **BARE)
+    jobs = planned(
+        folder, changed(config, captioning={"improved": {"rerank": False}}), **bare(folder)
+    )
     assert jobs["caption_train"] == 1
     assert not {"caption_embed", "caption_responses", "caption_openai"} & set(jobs)
     paid = changed(config, captioning={"embedding": {"provider": "openai", "model": None}})
-    jobs = planned(folder, paid, **BARE)
+    jobs = planned(folder, paid, **bare(folder))
     assert (jobs["caption_openai"], jobs["caption_train"]) == (1, 2)
 
 

@@ -66,6 +66,17 @@ def test_perplexity_is_that_of_torchs_lstm_without_padding():
     assert perplexity == pytest.approx(np.exp(-total / 11), rel=1e-5)
 
 
+def test_a_step_moves_the_gates_no_further_for_openais_wide_embeddings():
+    def movement(n_dimensions):
+        decoder, code = Decoder(n_dimensions, 7, 6), torch.ones(1, n_dimensions)
+        before = decoder.begin(code)[0]
+        before.sum().backward()
+        torch.optim.Adam(decoder.parameters(), 0.01).step()
+        return (before - decoder.begin(code)[0]).mean().item()
+
+    assert movement(1536) == pytest.approx(movement(384), rel=0.01)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_a_wide_beam_finds_every_caption_in_order_and_one_beam_is_greedy(seed):
     decoder, codes = random_decoder(seed)

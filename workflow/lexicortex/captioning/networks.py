@@ -9,6 +9,8 @@ from torch.nn import functional
 
 from lexicortex.captioning.vocabulary import PAD
 
+TUNED_DIMENSIONS = 384
+"""The size of code that the default learning rate suits. Wider ones are scaled down to match."""
 State = tuple[Tensor, Tensor, Tensor]
 """For each caption: what its code adds to the gates, the LSTM's output, and its cell."""
 
@@ -39,7 +41,8 @@ class Decoder(nn.Module):
         self.dropout = nn.Dropout(dropout)
 
     def begin(self, codes: Tensor) -> State:
-        context = self.from_code(self.dropout(codes))
+        # A step of Adam moves the gates in proportion to the code's size, until they saturate.
+        context = self.from_code(self.dropout(codes) * min(TUNED_DIMENSIONS / self.sizes[0], 1))
         zeros = context.new_zeros(len(codes), self.sizes[-1])
         return context, zeros, zeros
 

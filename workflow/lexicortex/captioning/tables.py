@@ -91,7 +91,5 @@ def _score_table(scores: pd.DataFrame, metrics: Mapping[str, str], caption: str)
         notes.append(f"{', '.join(names)}: {implementation}.")
     for subject, own in data.groupby("subject", sort=False):
         count, mean = own.images.max(), own.references.max()
-        notes.append(
-            f"{subject}: {count:,} test images, with {mean:.3g} references each on average."
-        )
+        notes.append(f"{subject}: {count:,} test images; references an image: {mean:.3g}.")
     return Table(caption, ["Subject", "System", *metrics.values()], groups, data, 2, notes)

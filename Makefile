@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 BENCHMARKS ?= ridge_wide banded permutations features context bilstm transcription memory scaling \
-	ridge_tall paper
+	captioning_size ridge_tall paper
 
 .PHONY: demo test test-slow lint bench
 
@@ -23,6 +23,7 @@ lint: $(INSTALLED)
 	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile workflow/rules
 	$(BIN)/snakemake --lint
+	$(BIN)/snakemake --lint --configfile config/captioning-demo.yaml
 
 # One after another, because each needs the machine to itself.
 bench: $(INSTALLED)

@@ -79,7 +79,7 @@ def _explain(kind: type[Section], error: ErrorDetails) -> str:
         case "extra_forbidden":
             return f"{key} is not a setting. {_suggest_key(kind, names)}"
         case "missing":
-            return f"{key} is missing. Add it; config/README.md describes every key."
+            return f"{key} is missing. Add it; config/README.md leads to every key."
         case "literal_error":
             choices = re.findall(r"'([^']+)'", error["ctx"]["expected"])
             return f"{key}: {found!r} is not known. {suggest(found, choices)}"

@@ -2,6 +2,7 @@
 
 
 include: "names.smk"
+include: "sizes.smk"
 include: "../shared.smk"
 include: "data.smk"
 include: "models.smk"

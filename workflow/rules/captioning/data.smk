@@ -53,6 +53,8 @@ if DATASET.source == "simulated":
         conda:
             ENVIRONMENT
         threads: 8
+        resources:
+            **sized(text_model_needs),
         params:
             files=SOURCES.files,
             simulation=DATASET.simulation.model_dump(exclude={"model"}),
@@ -72,6 +74,8 @@ rule caption_stimuli:
     priority: 3
     conda:
         ENVIRONMENT
+    resources:
+        **sized(stimuli_needs),
     params:
         files=lambda wildcards: SOURCES.files[wildcards.subject],
         shares=DATASET.model_dump(include={"test", "validation"}),
@@ -93,6 +97,8 @@ rule caption_responses:
     priority: 1
     conda:
         ENVIRONMENT
+    resources:
+        **sized(lambda wildcards, input: needs.reading(input)._replace(mem_mb=3000)),
     params:
         files=lambda wildcards: SOURCES.files[wildcards.subject],
         code=code("caption_responses"),
@@ -133,6 +139,8 @@ else:
         conda:
             ENVIRONMENT
         threads: 8
+        resources:
+            **sized(text_model_needs, on_gpu=always),
         params:
             code=code("caption_embed"),
         script:

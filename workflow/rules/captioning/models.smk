@@ -12,6 +12,8 @@ rule caption_train:
     conda:
         ENVIRONMENT
     threads: 4
+    resources:
+        **sized(training_needs, on_gpu=always),
     params:
         settings=lambda wildcards: SETTINGS.model_dump(include=SYSTEMS[wildcards.system]),
         seed=STUDY.seed,
@@ -31,6 +33,8 @@ rule caption_test:
     conda:
         ENVIRONMENT
     threads: 4
+    resources:
+        **sized(training_needs),
     params:
         systems=list(SYSTEMS),
         seed=STUDY.seed,
@@ -69,6 +73,8 @@ rule caption_scores:
     conda:
         ENVIRONMENT
     threads: 4
+    resources:
+        **sized(scoring_needs),
     params:
         files={subject: scored_files(subject) for subject in SUBJECTS},
         model=Path(SETTINGS.similarity_model).name,

@@ -54,7 +54,7 @@ rule input_checksums:
 
 rule caption_report:
     input:
-        sorted(ROOT.glob("workflow/lexicortex/*/templates/*")),
+        sorted(PACKAGE.glob("*/templates/*")),
         rules.save_config.output,
         rules.input_checksums.output,
         rules.caption_scores.output,

@@ -114,7 +114,7 @@ def test_nothing_learned_depends_on_the_test_side(tmp_path, mapping, protocol, d
     after = learn(tmp_path / "after", features, brain)
 
     assert np.abs(before["r"] - after["r"])[2:].mean() > 0.05
-    for name in before.keys() - {"r", "r2", "cosine", "ceiling"}:
+    for name in before.keys() - {"predicted", "r", "r2", "cosine", "ceiling"}:
         # Each run is centred whole, which changes the rounding, and Adam magnifies that.
         rounding = 1e-5 if mapping == "ridge" else 1e-3
         np.testing.assert_allclose(after[name], before[name], atol=rounding, err_msg=name)

@@ -3,8 +3,9 @@ import yaml
 
 from fakes import ROOT
 from lexicortex.errors import InputError
-from lexicortex.settings import parse_study
-from lexicortex.settings.parsing import config_keys
+from lexicortex.settings import Study, parse_study
+from lexicortex.settings.captioning import CaptionStudy
+from lexicortex.settings.parsing import config_keys, parse_as
 
 DATASET = {"source": "simulated", "subjects": ["A", "B"], "stories": ["one"]}
 LOCAL = {"source": "local", "words": "w.tsv", "responses": "{subject}.npy", "tr": 1, "start": 0}
@@ -98,8 +99,9 @@ def test_the_gap_covers_the_delays_and_the_margin():
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("config/*.yaml")), ids=lambda path: path.name)
 def test_each_shipped_config_survives_being_saved(path):
-    shipped = parse_study(yaml.safe_load(path.read_text()))
-    assert parse_study(shipped.model_dump()).model_dump() == shipped.model_dump()
+    kind = CaptionStudy if "captioning" in path.name else Study
+    shipped = parse_as(kind, yaml.safe_load(path.read_text()))
+    assert parse_as(kind, shipped.model_dump()).model_dump() == shipped.model_dump()
 
 
 def test_every_key_is_documented():

@@ -10,7 +10,14 @@ import pytest
 from running import build_wheel, planned, run, snakemake
 from small_study import assert_same_scores, write_small_study
 
-OF_SCORES = {"scores", "evidence_tables", "score_tables", "summary_figures", "report_page"}
+OF_SCORES = {
+    "passage_table",
+    "scores",
+    "evidence_tables",
+    "score_tables",
+    "summary_figures",
+    "report_page",
+}
 
 
 class Installed:
@@ -46,8 +53,10 @@ def edited(path, old, new):
     text = path.read_text()
     assert old in text
     path.write_text(text.replace(old, new, 1))
-    yield
-    path.write_text(text)
+    try:
+        yield
+    finally:
+        path.write_text(text)
 
 
 def test_no_change_and_a_comment_run_nothing(study):

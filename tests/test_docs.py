@@ -1,8 +1,15 @@
 import re
+import sys
 
 import pytest
+import yaml
 
 from fakes import ROOT
+from lexicortex.errors import InputError
+from lexicortex.settings import Study
+from lexicortex.settings.captioning import CaptionStudy
+from lexicortex.settings.parsing import parse_as
+from running import run
 
 PAGES = [ROOT / "README.md", ROOT / "config/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
@@ -24,3 +31,21 @@ def test_links_lead_somewhere(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_config_examples_use_real_settings(page):
+    """Most are parts of a config, so they may lack keys."""
+    for example in re.findall(r"```yaml\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
+        config = yaml.safe_load(example)
+        try:
+            parse_as(CaptionStudy if "captioning" in config else Study, config)
+        except InputError as error:
+            assert all("is missing" in line for line in str(error).splitlines()[1:]), error
+
+
+def test_a_shipped_config_plans_its_features_by_name_from_any_folder(tmp_path):
+    command = [sys.executable, "-m", "lexicortex", "run", "features", "--dry-run"]
+    plan = run([*command, "--configfile", "lebel-pcs.yaml"], tmp_path)
+    assert re.search(r"extract_features +2\n", plan)
+    assert "fit_ridge" not in plan

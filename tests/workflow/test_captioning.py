@@ -1,6 +1,7 @@
 """The captioning demo at a tiny size, on a machine without Java or WordNet."""
 
 import os
+import re
 
 import numpy as np
 import pytest
@@ -62,6 +63,14 @@ def test_every_system_is_scored_and_what_cannot_be_is_shown_as_missing(study):
     table = (results / "tables/brainhub.md").read_text(encoding="utf-8")
     assert "| missing |" in table and "Java is not installed" in table and "Simulated" in table
     assert len(read_caption_scores(results / f"new_captions/{SUBJECT}.tsv")) == 12
+
+
+def test_the_manuals_example_captions_new_responses(study):
+    manual = (ROOT / "docs/captioning.md").read_text(encoding="utf-8")
+    (example,) = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    names = {"responses": np.load(study[0] / "new.npy")}
+    exec(example.replace("results/captioning", str(study[2])).replace("subj01", SUBJECT), names)
+    assert len(names["captions"]) == 12 and all(names["captions"])
 
 
 def test_the_page_holds_both_figures_and_keeps_names_as_text(study):

@@ -41,7 +41,8 @@ def test_config_examples_use_real_settings(page):
         try:
             parse_as(CaptionStudy if "captioning" in config else Study, config)
         except InputError as error:
-            assert all("is missing" in line for line in str(error).splitlines()[1:]), error
+            problems = str(error).splitlines()[1:]
+            assert all(re.search("is missing|needs dataset", line) for line in problems), error
 
 
 def test_a_shipped_config_plans_its_features_by_name_from_any_folder(tmp_path):

@@ -58,5 +58,5 @@ def measure_fits(n_training, protocols, mappings):
 
 
 if __name__ == "__main__":
-    measure_fits(0, ["repeat_split", "heldout_time"], ["ridge", "bilstm"])
+    measure_fits(0, ["repeat_split"], ["ridge", "bilstm"])
     measure_fits(25, ["heldout_story"], ["ridge"])

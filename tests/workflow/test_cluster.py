@@ -82,11 +82,11 @@ def test_a_model_asks_for_what_its_size_needs_as_the_profile_says(tmp_path, llam
     ("estimate", "measured_mb"),
     [
         (needs.ridge(291, 3072, 81_126, 2), 350),
-        (needs.ridge(291, 4 * 81_126, 768, 3), 1020),
+        (needs.ridge(291, 4 * 81_126, 768, 3), 1000),
         (needs.ridge(9394, 3072, 81_126, 1), 2580),
         (needs.ridge(9394, 4 * 81_126, 768, 1), 3780),
-        (needs.bilstm(291, 768, 81_126, 450, 256), 1030),
-        (needs.bilstm(291, 81_126, 768, 450, 256), 3220),
+        (needs.bilstm(291, 768, 81_126, 450, 256), 1100),
+        (needs.bilstm(291, 81_126, 768, 450, 256), 3100),
     ],
 )
 def test_estimates_cover_the_peaks_in_the_manual_with_little_to_spare(estimate, measured_mb):

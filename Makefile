@@ -1,10 +1,13 @@
-PYTHON ?= python3
+# uv finds the Python that .python-version names, or downloads it.
+OWN_UV := .uv/bin/uv
+UV := $(or $(shell command -v uv),$(OWN_UV))
+PYTHON_VERSION := $(shell cat .python-version)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 BENCHMARKS ?= ridge_wide banded permutations features context bilstm transcription memory scaling \
 	captioning_size ridge_tall paper
 
-.PHONY: demo test test-slow lint bench
+.PHONY: demo test test-slow lint bench lock
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores all
@@ -29,7 +32,23 @@ lint: $(INSTALLED)
 bench: $(INSTALLED)
 	for name in $(BENCHMARKS); do PYTHONPATH=tests $(BIN)/python tests/benchmarks/$$name.py || exit; done
 
-$(INSTALLED): pyproject.toml envs/constraints.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint envs/constraints.txt --editable '.[dev]'
+# The lock holds for every platform. The conda environment lists its part that jobs need.
+lock: | $(UV)
+	$(UV) pip compile --quiet --universal --no-annotate --upgrade --extra dev pyproject.toml \
+		--custom-compile-command 'make lock' --output-file envs/constraints.txt
+	sed -e '/- pip:/q' -e 's/- python=.*/- python=$(PYTHON_VERSION)/' envs/environment.yaml > envs/.next
+	$(UV) pip compile --quiet --universal --no-annotate --no-header pyproject.toml \
+		--constraint envs/constraints.txt | sed 's/^/      - /' >> envs/.next
+	mv envs/.next envs/environment.yaml
+
+$(INSTALLED): pyproject.toml envs/constraints.txt .python-version | $(UV)
+	@command -v cc > /dev/null || { echo "Install a C compiler, for pycortex: gcc, or on a Mac, xcode-select --install"; exit 1; }
+	@$(BIN)/python --version 2> /dev/null | grep -qF 'Python $(PYTHON_VERSION).' \
+		|| $(UV) venv --quiet --clear --seed --python $(PYTHON_VERSION) .venv \
+		|| { echo "Install Python $(PYTHON_VERSION): there is none here, and uv could not download it."; exit 1; }
+	$(UV) pip install --quiet --python .venv --constraint envs/constraints.txt --editable '.[dev]'
 	touch $@
+
+$(OWN_UV):
+	@python3 -m venv .uv && .uv/bin/pip install --quiet uv \
+		|| { echo "Install uv: https://docs.astral.sh/uv/getting-started/installation/"; exit 1; }

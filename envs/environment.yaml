@@ -1,41 +1,175 @@
-# The environment of the jobs under `--sdm conda`, with the versions that the tests run on.
+# The environment of the jobs under `--sdm conda`, which `make lock` writes from the lock.
 # lexicortex itself is not listed: a job imports the copy that planned it.
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
+  - python=3.14
   - pip
   - pip:
       - accelerate==1.16.0
-      - contourpy==1.3.3
+      - acres==0.5.0
+      - annotated-doc==0.0.7
+      - annotated-types==0.9.0
+      - anyio==4.17.0
+      - argparse-dataclass==2.0.0
+      - attrs==26.2.0
+      - av==19.2.0
+      - bids-validator==1.14.7.post0
+      - bidsschematools==2.0.1
+      - certifi==2026.10.19.post1
+      - cffi==2.1.1
+      - charset-normalizer==3.5.3
+      - click==8.5.1
+      - cloudpickle==3.1.3
+      - colorama==0.4.6 ; sys_platform == 'win32'
+      - conda-inject==1.3.2
+      - configargparse==1.10.2
+      - connection-pool==0.0.3
+      - contourpy==1.4.0
+      - cuda-bindings==13.5.1 ; python_full_version < '3.15' and sys_platform == 'linux'
+      - cuda-pathfinder==1.10.2 ; python_full_version < '3.15' and sys_platform == 'linux'
+      - cuda-toolkit==13.2.2 ; sys_platform == 'linux'
+      - cycler==0.12.1
+      - cython==3.3.2
+      - defusedxml==0.7.1
+      - docopt==0.6.2
+      - docutils==0.22.4
+      - dpath==2.2.0
+      - fastjsonschema==2.22.3
+      - filelock==4.7.0
+      - fonttools==4.69.1
+      - formulaic==1.2.2
+      - frozendict==2.5.1
+      - fsspec==2026.9.0
+      - future==1.0.0
+      - gitdb==4.0.12
+      - gitpython==3.3.1
+      - greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'ppc64le' or platform_machine == 'win32' or platform_machine == 'x86_64'
+      - h11==0.16.0 ; sys_platform != 'emscripten'
       - h5py==3.16.0
+      - hf-xet==1.8.2 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
+      - html5lib==1.1
+      - httpcore2==2.18.5 ; sys_platform != 'emscripten'
+      - httpx2==2.18.5
+      - httpx2-jsfetch==1.0 ; sys_platform == 'emscripten'
       - huggingface-hub==2.9.0
+      - humanfriendly==10.1
+      - idna==3.22
+      - imageio==2.39.0
+      - immutables==0.21
+      - interface-meta==2.0.1
       - jinja2==3.1.6
+      - jiter==0.21.0
+      - joblib==1.6.0
+      - jsonschema==4.26.0
+      - jsonschema-specifications==2025.9.1
+      - jupyter-core==5.9.1
+      - kernels==0.19.3
+      - kiwisolver==1.5.1
+      - llvmlite==0.50.0
+      - looseversion==1.3.0
+      - lxml==6.2.1
+      - markdown-it-py==4.4.0
       - markupsafe==3.0.4
       - matplotlib==3.11.2
+      - mda-xdrlib==0.2.0
+      - mdurl==0.1.2
+      - more-itertools==11.2.1
+      - mpmath==1.3.0
+      - narwhals==2.31.0
+      - nbformat==5.11.1
+      - networkx==3.7
       - nibabel==5.5.0
       - nilearn==0.13.1
       - nltk==3.10.4
-      - numpy==2.4.6
+      - num2words==0.5.14
+      - numba==0.68.1
+      - numexpr==2.14.2
+      - numpy==2.5.5
+      - nvidia-cublas==13.4.3.11 ; sys_platform == 'linux'
+      - nvidia-cuda-cccl==13.3.5.0.6 ; sys_platform == 'linux'
+      - nvidia-cuda-cupti==13.2.86 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
+      - nvidia-cuda-nvrtc==13.2.86 ; sys_platform == 'linux'
+      - nvidia-cuda-runtime==13.2.86 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
+      - nvidia-cudnn-cu13==9.28.1.4 ; sys_platform == 'linux'
+      - nvidia-cufft==12.2.0.57 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
+      - nvidia-cufile==1.17.1.22 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
+      - nvidia-cusolver==12.2.0.11 ; sys_platform == 'linux'
+      - nvidia-cusparse==12.7.10.12 ; sys_platform == 'linux'
+      - nvidia-cusparselt-cu13==0.8.1.post1 ; sys_platform == 'linux'
+      - nvidia-nccl-cu13==2.32.3 ; sys_platform == 'linux'
+      - nvidia-nvjitlink==13.5.79 ; sys_platform == 'linux'
+      - nvidia-nvshmem-cu13==3.8.0 ; sys_platform == 'linux'
+      - nvidia-nvtx==13.2.86 ; (platform_machine == 'aarch64' or platform_machine == 'x86_64') and sys_platform == 'linux'
       - openai==3.77.0
       - openai-whisper==20250625
+      - packaging==25.0
       - pandas==3.1.2
+      - pathlib-abc==0.5.2
+      - pillow==13.1.0
+      - platformdirs==4.16.0
       - praat-parselmouth==0.4.7
       - psutil==7.2.2
+      - pulp==3.3.2
       - pybids==0.22.0
       - pycortex==1.4.0
+      - pycparser==3.13 ; implementation_name != 'PyPy'
       - pydantic==2.14.4
+      - pydantic-core==2.50.5
+      - pygments==2.21.1
+      - pyparsing==3.3.4
+      - pyreadline3==3.6.1 ; sys_platform == 'win32'
+      - python-dateutil==4.0.0
       - pyyaml==6.0.5
       - rapidfuzz==4.1.0
+      - referencing==0.37.0
+      - regex==2027.1.3
       - requests==2.34.2
+      - rich==15.0.0
+      - rpds-py==2026.12.2
       - safetensors==0.8.0
-      - scikit-learn==1.9.1
-      - scipy==1.17.1
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
+      - setuptools==84.2.1
+      - shapely==2.2.0
+      - shellingham==1.5.4
+      - six==1.17.0
+      - smart-open==7.7.1
+      - smmap==5.0.3
       - snakemake==9.27.2
       - snakemake-executor-plugin-slurm==2.8.0
+      - snakemake-executor-plugin-slurm-jobstep==0.6.1
+      - snakemake-interface-common==1.23.0
+      - snakemake-interface-executor-plugins==9.4.0
+      - snakemake-interface-logger-plugins==2.1.0
+      - snakemake-interface-report-plugins==1.3.0
+      - snakemake-interface-scheduler-plugins==2.0.2
+      - snakemake-interface-storage-plugins==4.4.1
+      - sniffio==1.3.1
       - soundfile==0.14.0
+      - sqlalchemy==2.0.59
+      - sqlmodel==0.0.37
+      - sympy==1.14.0
+      - tabulate==0.10.0
+      - tenacity==9.2.1
       - threadpoolctl==3.8.0
-      - torch==2.13.0
+      - throttler==1.2.3
+      - tiktoken==0.14.0
+      - tokenizers==0.23.3
+      - tomlkit==0.15.3
+      - torch==2.16.0
+      - tornado==6.6.2
       - tqdm==4.70.2
+      - traitlets==5.16.1
       - transformers==5.27.1
+      - triton==3.9.0 ; (python_full_version < '3.16' or platform_machine == 'x86_64') and sys_platform == 'linux' or sys_platform == 'linux2'
+      - truststore==0.10.5 ; sys_platform != 'emscripten'
+      - typer==0.37.1
+      - typing-extensions==4.16.0
+      - typing-inspection==0.4.5
+      - tzdata==2026.6
+      - universal-pathlib==0.3.11
       - urllib3==2.8.1
+      - webencodings==0.6.1
+      - wrapt==2.5.2
+      - yte==1.9.4

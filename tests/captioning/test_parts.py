@@ -61,7 +61,7 @@ def test_perplexity_is_that_of_torchs_lstm_without_padding():
     decoder, codes = random_decoder(0)
     model = Captioner(Encoder([1, 5]), decoder, WORDS, np.zeros(5), 1.0)
     captions = {"cat": [5], "a dog a zebra cat": [4, 6, 4, UNKNOWN, 5], "a dog": [4, 6]}
-    total = sum(map(plain_score, [decoder] * 3, codes, captions.values()))
+    total = sum(map(plain_score, [decoder] * 3, codes, captions.values(), strict=True))
     perplexity = model.perplexity(codes.numpy(), list(captions))
     assert perplexity == pytest.approx(np.exp(-total / 11), rel=1e-5)
 

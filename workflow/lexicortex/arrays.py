@@ -6,10 +6,10 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-FloatArray = NDArray[np.floating[Any]]
-IntArray = NDArray[np.integer[Any]]
-BoolArray = NDArray[np.bool_]
-Fold = tuple[IntArray, IntArray]
+type FloatArray = NDArray[np.floating[Any]]
+type IntArray = NDArray[np.integer[Any]]
+type BoolArray = NDArray[np.bool_]
+type Fold = tuple[IntArray, IntArray]
 """The training rows and the validation rows of one cross-validation fold."""
 
 BLOCK_VALUES = 2**23

@@ -11,7 +11,7 @@ from lexicortex.errors import InputError
 from lexicortex.tsv import restore_text
 
 SEPARATORS = ("\t", ",", ";", "|", " ")
-Headings = Mapping[str, tuple[str, ...]]
+type Headings = Mapping[str, tuple[str, ...]]
 """For each column, the headings that it may have, in lower case and the likeliest first."""
 
 

@@ -28,7 +28,7 @@ def choose_search(
             weights = RERANK_WEIGHTS if captioner.reranker else (0.0,)
             options += [replace(options[0], per_word=True, rerank=weight) for weight in weights]
         for search in options:
-            scores[search] = each[np.arange(len(each)), found.best(search)].mean()
+            scores[search] = float(each[np.arange(len(each)), found.best(search)].mean())
     captioner.search = max(scores, key=scores.__getitem__)
     return pd.DataFrame(
         asdict(search) | {"validation_cider": score, "chosen": search == captioner.search}

@@ -18,7 +18,7 @@ from lexicortex.arrays import FloatArray, IntArray
 from lexicortex.captioning.vocabulary import tokenize
 
 LONGEST, LENGTH_SPREAD = 4, 6.0
-Gram = tuple[str, ...]
+type Gram = tuple[str, ...]
 
 
 class Cider:

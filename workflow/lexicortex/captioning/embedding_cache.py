@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 
 CACHE = Path("resources/features/captions")
 LOCAL_BATCH = 4096
-Embed = Callable[[Sequence[str]], FloatArray]
+type Embed = Callable[[Sequence[str]], FloatArray]
 """Gives an array of shape (n_texts, n_dimensions)."""
 
 

@@ -14,7 +14,7 @@ from lexicortex.captioning.embedding_cache import Embed
 from lexicortex.captioning.programs import why_no_coco_metrics, wordnet_folder
 
 COCO_METRICS = ("bleu1", "bleu2", "bleu3", "bleu4", "meteor", "rouge_l", "cider")
-References = Sequence[Sequence[str]]
+type References = Sequence[Sequence[str]]
 
 
 class Score(NamedTuple):

@@ -11,7 +11,7 @@ from lexicortex.captioning.vocabulary import PAD
 
 TUNED_DIMENSIONS = 384
 """The size of code that the default learning rate suits. Wider ones are scaled down to match."""
-State = tuple[Tensor, Tensor, Tensor]
+type State = tuple[Tensor, Tensor, Tensor]
 """For each caption: what its code adds to the gates, the LSTM's output, and its cell."""
 
 

@@ -32,6 +32,7 @@ def fit_ridge(
     Y = Y @ (axes := axes.astype(np.float32))
     tuning, rest = np.split(rng.permutation(len(X)), [round(TUNING_SHARE * len(X))])
     alphas = ALPHAS * np.einsum("ij,ij->i", X, X).mean()
+    weights: FloatArray
     if X.shape[1] >= len(rest):
         solution = solve_ridge(X @ X.T, Y, [(rest, tuning)], alphas, precomputed=True)
         weights, u = X.T @ solution.weights(), solution.vectors

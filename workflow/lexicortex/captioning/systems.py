@@ -23,7 +23,7 @@ from lexicortex.seeds import named_generator
 from lexicortex.settings.captioning import Captioning
 from lexicortex.tensors import best_device
 
-Codes = Callable[[IntArray], Tensor]
+type Codes = Callable[[IntArray], Tensor]
 """What a decoder is given for some training captions, in the shape (n_captions, n_dimensions)."""
 
 

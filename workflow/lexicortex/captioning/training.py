@@ -16,7 +16,7 @@ from lexicortex.settings.captioning import DecoderNetwork, EncoderNetwork
 
 log = logging.getLogger(__name__)
 
-Part = tuple[nn.Module, EncoderNetwork | DecoderNetwork]
+type Part = tuple[nn.Module, EncoderNetwork | DecoderNetwork]
 WARM_UP = 0.05
 """The share of the steps over which the learning rate rises, before its cosine fall."""
 

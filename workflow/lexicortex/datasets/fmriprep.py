@@ -18,7 +18,7 @@ LONG_NAMES = {"ses": "session", "acq": "acquisition", "dir": "direction", "rec":
 OF_A_REPEAT = {"session", "run", "direction"}
 OF_A_FILE = {"hemi", "extension"}
 AFTER_THE_RUN = re.compile(r"_(hemi|space|cohort|res|den|desc)-[^_]+|_bold\..*$")
-Entities = dict[str, str]
+type Entities = dict[str, str]
 
 
 def find_runs(settings: FMRIPrep, subject: str, wanted: Entities) -> list[list[Path]]:

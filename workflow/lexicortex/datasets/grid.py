@@ -13,7 +13,7 @@ from lexicortex.arrays import FloatArray, IntArray
 from lexicortex.errors import InputError
 from lexicortex.files import whole
 
-Order = Literal["nilearn", "pycortex"]
+type Order = Literal["nilearn", "pycortex"]
 """Columns are ``volume[mask]`` for nilearn, and ``volume.T[mask.T]`` for pycortex."""
 
 

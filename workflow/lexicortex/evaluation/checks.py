@@ -23,7 +23,7 @@ MAX_SECONDS_PAST_SCAN = 30
 """ds003020's stories run up to 10 s past their trimmed scans."""
 LIMITS = {"repeats": 200, "TRs": 100_000, "voxels": 2_000_000}
 COLUMNS = "subject story repeats trs voxels words words_before words_after simulated"
-Paths = Mapping[str, str]
+type Paths = Mapping[str, str]
 
 
 @dataclass

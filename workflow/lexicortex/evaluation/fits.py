@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from lexicortex.storage import open_stored
 
 LABELS = ("subject", "model", "representation", "mapping", "direction", "protocol", "voxels")
-Arrays = dict[str, NDArray[Any]]
+type Arrays = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)

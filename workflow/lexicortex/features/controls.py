@@ -19,8 +19,9 @@ def speech_timing(words: pd.DataFrame, timing: Timing, n_trs: int) -> FloatArray
     duration = (words.offset - words.onset).to_numpy()
     gaps = np.clip(words.onset.to_numpy()[1:] - words.offset.to_numpy()[:-1], 0, LONGEST_GAP)
     around = np.column_stack([np.insert(gaps, 0, 1), np.append(gaps, 1)])
+    paused = (around > PAUSE_SECONDS).astype(float)
     lengths = [duration, np.log(duration + 0.02), words.word.str.len()]
-    values = np.column_stack([np.ones(len(words)), *lengths, around, around > PAUSE_SECONDS])
+    values = np.column_stack([np.ones(len(words)), *lengths, around, paused])
     return timing.resample(words, values, n_trs).astype(np.float32)
 
 

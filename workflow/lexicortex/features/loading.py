@@ -18,7 +18,7 @@ from lexicortex.features.stored import read_features, stored_layers
 from lexicortex.features.wordless import RANDOM_DIMENSIONS, position, random_features
 from lexicortex.storage import open_stored
 
-Recipe = Mapping[str, Any]
+type Recipe = Mapping[str, Any]
 WIDEST_CONTROL = 16
 
 

@@ -9,7 +9,7 @@ from lexicortex.errors import InputError
 from lexicortex.stimulus.timing import Timing
 from lexicortex.stimulus.words import read_words
 
-Stimulus = list[list[Any]]
+type Stimulus = list[list[Any]]
 """The words of each TR or, for states in context, each word with its position in TRs."""
 
 

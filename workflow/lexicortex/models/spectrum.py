@@ -89,14 +89,14 @@ class Validation:
         mixes = []
         n_bands = max(len(eigenvalues) // BAND_WIDTH, 1)
         edges = np.linspace(0, len(eigenvalues), n_bands + 1).astype(int)
-        for band in map(slice, edges[:-1], edges[1:]):
+        for band in map(slice, edges[:-1], edges[1:], strict=True):
             mix, strength, kept = np.linalg.svd(filters[:, band] / lengths, full_matrices=False)
             if rank := np.count_nonzero(strength > tolerance):
                 mixes.append(mix[:, :rank] * strength[:rank] * lengths)
                 operator = kept[:rank, None, :] * (basis[:, band] / reach[band])
                 if n_bands == 1:  # then V' folds into the operator at no cost
                     band, operator = slice(None), operator @ vectors.T
-                self.bands.append((band, device.put(np.vstack(operator, dtype=dtype))))
+                self.bands.append((band, device.put(np.vstack([*operator], dtype=dtype))))
         self.vectors = None if n_bands == 1 else device.put(vectors.astype(dtype))
 
         mix = np.hstack([*mixes, np.empty((len(alphas), 0))])

@@ -14,7 +14,7 @@ from lexicortex.tsv import write_tsv
 
 MISSING = "–"
 SIMULATED = "Simulated data."
-Style = Literal["plain", "bold", "underline"]
+type Style = Literal["plain", "bold", "underline"]
 
 LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -40,7 +40,7 @@ class Text(NamedTuple):
     style: Style = "plain"
 
 
-Cell = str | Sequence[Text]
+type Cell = str | Sequence[Text]
 """Plain text, or several values that are joined by slashes."""
 
 

@@ -57,7 +57,7 @@ def check_name(name: str) -> str:
     return name
 
 
-def check_distinct(items: Sequence[T]) -> Sequence[T]:
+def check_distinct[T](items: Sequence[T]) -> Sequence[T]:
     """Letter case does not count, since many file systems ignore it."""
     counts = Counter(str(item).lower() for item in items)
     if twice := [item for item in items if counts[str(item).lower()] > 1]:

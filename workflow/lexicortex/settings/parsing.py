@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, get_args
 
 import yaml
 from pydantic import ValidationError
@@ -13,15 +13,13 @@ from lexicortex.errors import InputError, list_problems, suggest
 from lexicortex.settings.fields import Section
 from lexicortex.settings.study import Study
 
-Kind = TypeVar("Kind", bound=Section)
-
 
 def parse_study(config: Mapping[str, Any]) -> Study:
     """`parse_as` for a study of stories."""
     return parse_as(Study, config)
 
 
-def parse_as(kind: type[Kind], config: Mapping[str, Any]) -> Kind:
+def parse_as[Kind: Section](kind: type[Kind], config: Mapping[str, Any]) -> Kind:
     """Check a config, and fill in its defaults.
 
     Raises

@@ -13,7 +13,7 @@ from lexicortex.arrays import FloatArray, IntArray
 from lexicortex.models.bilstm.weights import BlockedWeights, Blocks
 from lexicortex.tensors import linear
 
-Batch = Sequence[IntArray]
+type Batch = Sequence[IntArray]
 """Arrays of row numbers, each in the shape (n_windows, length)."""
 
 FIRST_LAYER = ("weight_ih_l0", "weight_ih_l0_reverse")

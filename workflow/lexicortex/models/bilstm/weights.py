@@ -16,7 +16,7 @@ from lexicortex.arrays import Columns, FloatArray, IntArray, column_blocks, refu
 from lexicortex.tensors import linear
 
 WEIGHTS_PER_BLOCK = 2**22
-Blocks = list[Tensor]
+type Blocks = list[Tensor]
 """A matrix, cut into the same blocks of columns as the weights that it meets."""
 
 

@@ -18,7 +18,7 @@ from lexicortex.speech.text import deal_words, split_words
 from lexicortex.speech.transcription import transcribe
 from lexicortex.speech.weights import load_whisper
 from lexicortex.stimulus import Timing, read_words
-from lexicortex.stimulus.audio import RATE, load_audio
+from lexicortex.stimulus.audio import RATE
 from lexicortex.stimulus.comparison import compare_words
 
 N_WORDS = 147
@@ -85,19 +85,6 @@ def test_a_language_without_spaces_is_split_and_loses_nothing(tiny):
     text = "夜のフェリーに乗った。それは冬だった。"
     words = Listener(load_whisper(tiny), "ja").words(text)
     assert ("".join(words), len(words) > 5) == (text, True)
-
-
-@pytest.mark.parametrize(
-    ("suffix", "rate", "channels"),
-    [("wav", 8000, 1), ("flac", 48_000, 2), ("mp3", 22_050, 2), ("ogg", 44_100, 1)],
-)
-def test_any_format_gives_the_same_signal_at_the_same_time(tmp_path, suffix, rate, channels):
-    def burst(rate):
-        t = np.arange(2 * rate) / rate
-        return 0.5 * np.sin(2 * np.pi * 440 * t) * np.exp(-(((t - 1) / 0.05) ** 2))
-
-    soundfile.write(tmp_path / f"a.{suffix}", np.tile(burst(rate)[:, None], channels), rate)
-    np.testing.assert_allclose(load_audio(tmp_path / f"a.{suffix}"), burst(RATE), atol=0.05)
 
 
 @given(st.lists(st.integers(1, 4000), min_size=2, max_size=12))

@@ -1,9 +1,10 @@
 """Each word's hidden states, from a model that has read the words before it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -67,7 +68,7 @@ class Reader:
         )
         texts = [[*before, *ids[window.tokens], *after] for window in windows]
         pooled = {}
-        with torch.inference_mode(), _blocks_up_to(self.network, max(layers)):
+        with torch.inference_mode(), _blocks_up_to(self._blocks, max(layers)):
             for batch in equal_batches([len(text) for text in texts]):
                 states = self._states([texts[i] for i in batch], layers)
                 for i, own in zip(batch, states, strict=True):
@@ -84,11 +85,43 @@ class Reader:
         return bool(torch.allclose(first, second, rtol=1e-6, atol=1e-6))
 
     def _states(self, texts: Sequence[Sequence[int]], layers: Sequence[int]) -> torch.Tensor:
-        ids = torch.tensor(texts, device=self.network.device)
-        states = self.network(
-            input_ids=ids, attention_mask=torch.ones_like(ids), output_hidden_states=True
-        ).hidden_states
+        entering, states = self._run(texts)
+        if self._omits_layer_0:
+            states = [*entering, states[-1]]
         return torch.cat([states[layer].float().cpu() for layer in layers], dim=-1)
+
+    @cached_property
+    def _omits_layer_0(self) -> bool:
+        """Whether the states that transformers reports begin after the first block, as in Mamba.
+
+        Where they do not, they are the better source: some blocks take padded or transposed states.
+        """
+        entering, states = self._run([running_tokens(self.tokenizer, ["one"])[0] * 2])
+        return any(
+            own.shape == states[0].shape and not own.equal(states[0]) for own in entering[:1]
+        )
+
+    def _run(self, texts: Sequence[Sequence[int]]) -> tuple[list[torch.Tensor], list[torch.Tensor]]:
+        """What enters each block, and the hidden states as transformers reports them."""
+        ids, entering = torch.tensor(texts, device=self.network.device), []
+
+        def note(_: torch.nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+            entering.append(args[0] if args else kwargs["hidden_states"])
+
+        with ExitStack() as hooks:
+            for block in self._blocks:
+                hooks.enter_context(block.register_forward_pre_hook(note, with_kwargs=True))
+            output = self.network(
+                input_ids=ids, attention_mask=torch.ones_like(ids), output_hidden_states=True
+            )
+        return entering, output.hidden_states
+
+    @cached_property
+    def _blocks(self) -> torch.nn.ModuleList:
+        """The one list with a module for each layer. It is empty if there is none, or several."""
+        depth, modules = self.network.config.num_hidden_layers, self.network.modules()
+        stacks = [m for m in modules if isinstance(m, torch.nn.ModuleList) and len(m) == depth]
+        return stacks[0] if len(stacks) == 1 else torch.nn.ModuleList()
 
     def _frame(self, causal: bool) -> tuple[list[int], list[int]]:
         """The special tokens around a window. A causal model's first state is an outlier."""
@@ -133,13 +166,8 @@ def _pool(states: torch.Tensor, starts: IntArray, ends: IntArray, pooling: str) 
 
 
 @contextmanager
-def _blocks_up_to(network: PreTrainedModel, layer: int) -> Iterator[None]:
+def _blocks_up_to(blocks: torch.nn.ModuleList, layer: int) -> Iterator[None]:
     """Skip the blocks above a layer. One more stays, since the last state may be normalised."""
-    depth = network.config.num_hidden_layers
-    stacks = [
-        m for m in network.modules() if isinstance(m, torch.nn.ModuleList) and len(m) == depth
-    ]
-    blocks = stacks[0] if len(stacks) == 1 else torch.nn.ModuleList()
     skipped = list(blocks[layer + 1 :])
     del blocks[layer + 1 :]
     try:

@@ -154,8 +154,13 @@ def _frames(stream: av.AudioStream) -> Iterator[av.AudioFrame]:
 
 
 def _mono(frames: Iterator[av.AudioFrame]) -> Iterator[FloatArray]:
-    for _, alike in groupby(frames, lambda frame: (frame.rate, frame.layout.name)):
-        resampler = av.AudioResampler("flt", rate=RATE)
-        for frame in chain(alike, [None]):
-            for block in resampler.resample(frame):
-                yield block.to_ndarray().reshape(block.samples, -1).mean(axis=1)
+    from scipy.signal import resample_poly  # slow to import, and checks decode nothing
+
+    for (rate, _), alike in groupby(frames, lambda frame: (frame.rate, frame.layout.name)):
+        to_float = av.AudioResampler("flt", frame_size=2**16)
+        blocks = [
+            block.to_ndarray().reshape(block.samples, -1).mean(axis=1)
+            for frame in chain(alike, [None])
+            for block in to_float.resample(frame)
+        ]
+        yield resample_poly(np.concatenate(blocks), RATE, rate)

@@ -5,7 +5,7 @@ PYTHON_VERSION := $(shell cat .python-version)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 BENCHMARKS ?= ridge_wide banded permutations features context bilstm transcription memory scaling \
-	captioning_size ridge_tall paper
+	calibration captioning_size ridge_tall paper
 
 .PHONY: demo test test-slow lint bench lock
 
@@ -46,7 +46,8 @@ $(INSTALLED): pyproject.toml envs/constraints.txt .python-version | $(UV)
 	@$(BIN)/python --version 2> /dev/null | grep -qF 'Python $(PYTHON_VERSION).' \
 		|| $(UV) venv --quiet --clear --seed --python $(PYTHON_VERSION) .venv \
 		|| { echo "Install Python $(PYTHON_VERSION): there is none here, and uv could not download it."; exit 1; }
-	$(UV) pip install --quiet --python .venv --constraint envs/constraints.txt --editable '.[dev]'
+	$(UV) pip install --quiet --compile-bytecode --python .venv \
+		--constraint envs/constraints.txt --editable '.[dev]'
 	touch $@
 
 $(OWN_UV):

@@ -14,6 +14,7 @@ if not workflow.config_settings.configfiles:
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/currency.smk"
 include: "workflow/rules/resources.smk"
 include: "workflow/rules/captioning/all.smk" if "captioning" in config else "workflow/rules/stories.smk"
 

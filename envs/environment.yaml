@@ -80,7 +80,6 @@ dependencies:
       - nbformat==5.11.1
       - networkx==3.7
       - nibabel==5.5.0
-      - nilearn==0.13.1
       - nltk==3.10.4
       - num2words==0.5.14
       - numba==0.68.1

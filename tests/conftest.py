@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from fakes import demo_words, save_tiny_model
+from own_study import OwnStudy
 from running import build_wheel, install_and_run_demo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
@@ -39,3 +40,9 @@ def words():
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
     return save_tiny_model("distilbert/distilgpt2", tmp_path_factory.mktemp("models") / "tiny")
+
+
+@pytest.fixture
+def own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return OwnStudy()

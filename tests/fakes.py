@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+from scipy.signal import lfilter
 
 from lexicortex.datasets.scan import Scan
 from lexicortex.datasets.simulation import pace_words
@@ -53,15 +54,22 @@ def save_tiny_model(model_id, folder, auto_class="AutoModel", **saving):
     return folder
 
 
-def prepared(folder, stories):
+def prepared(folder, stories, **scan):
     """A responses file made from arrays of shape (repeats, TRs, voxels) or (TRs, voxels)."""
     folder.mkdir(parents=True, exist_ok=True)
     for story, array in stories.items():
         np.save(folder / f"{story}.npy", array)
     prepare_responses(
-        folder / "subject.h5", {s: Scan([[str(folder / f"{s}.npy")]]) for s in stories}
+        folder / "subject.h5", {s: Scan([[str(folder / f"{s}.npy")]], **scan) for s in stories}
     )
     return Responses(folder / "subject.h5")
+
+
+def smooth(rng, *shape, memory=0.5):
+    """Noise of unit variance, with an autocorrelation of ``memory`` from one row to the next."""
+    noise = rng.standard_normal(shape)
+    noise[1:] *= np.sqrt(1 - memory**2)
+    return lfilter([1], [1, -memory], noise, axis=0)
 
 
 def lagged(X, delays):
@@ -71,10 +79,18 @@ def lagged(X, delays):
 
 
 def fit_arrays(
-    folder, bands, brain, make_mapping, protocol="heldout_story", permutations=1000, **labels
+    folder,
+    bands,
+    brain,
+    make_mapping,
+    protocol="heldout_story",
+    permutations=1000,
+    scan=(),
+    gap=8,
+    **labels,
 ):
     """Encode responses by story from bands of features by story, or from recipes."""
-    prepared(folder, brain)
+    prepared(folder, brain, **dict(scan))
     recipes = []
     for number, band in enumerate(bands):
         paths = {story: folder / f"band{number}-{story}.npy" for story in brain}
@@ -90,9 +106,10 @@ def fit_arrays(
         dict.fromkeys(LABELS, "m") | plain | labels,
         make_mapping,
         features=recipes,
-        design={"test_story": "test"},
+        design={"test_story": "test", "gap": gap},
         standardize=True,
-        block=10,
+        block=round(20 / dict(scan).get("tr", 2)),
+        segment=round(20 / dict(scan).get("tr", 2)),
         permutations=permutations,
     )
     return read_fit(folder / "fit.h5")

@@ -26,7 +26,8 @@ def test_the_conda_environment_is_the_lock_less_what_jobs_do_without():
 
 def test_each_lower_bound_is_the_release_that_is_tested():
     for line in [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["dev"]]:
-        (bound,) = (requirement := Requirement(line)).specifier
+        requirement = Requirement(line)
+        (bound,) = (own for own in requirement.specifier if own.operator == ">=")
         assert f"{pinned(requirement.name)}.".startswith(f"{bound.version}.")
 
 

@@ -1,30 +1,31 @@
-"""1,000 block permutations of 81,126 simulated voxels, beside a NumPy loop over the same ones."""
+"""1,000 permutations of 81,126 simulated voxels, beside a NumPy loop over the same ones."""
 
 import numpy as np
-from scipy.stats import zscore
+from scipy.fft import dct
 
-from lexicortex.evaluation.permutation import Side, permutation_p, shuffles
+from lexicortex.evaluation.frequencies import Frequencies
+from lexicortex.evaluation.permutation import Side, flips, permutation_p
 from timing import fastest, report
 
-N_BLOCKS, LENGTH, N_VOXELS, N_PERMUTATIONS = 29, 10, 81_126, 1000
+N_TRS, N_VOXELS, N_PERMUTATIONS = 291, 81_126, 1000
 
 
 def plain(observed, predicted):
-    """It z-scores once, and stays in float32."""
-    observed, predicted = zscore(observed), zscore(predicted)
-    blocks = np.arange(len(observed)).reshape(N_BLOCKS, LENGTH)
-    true, reached = np.einsum("tv,tv->v", observed, predicted), np.zeros(N_VOXELS)
-    for order in shuffles(N_BLOCKS, N_PERMUTATIONS, split=0):
-        reached += np.einsum("tv,tv->v", observed, predicted[blocks[order].ravel()]) >= true
+    """It transforms and multiplies once, and stays in float32."""
+    y, p = (
+        dct(own - own.mean(0), axis=0, norm="ortho", workers=-1) for own in (observed, predicted)
+    )
+    terms, reached = y * p, np.zeros(N_VOXELS)
+    true = terms.sum(axis=0)
+    for flipped in flips(N_TRS, N_PERMUTATIONS):
+        reached += (1 - 2 * flipped.astype("f4")) @ terms >= true
     return (1 + reached) / (1 + N_PERMUTATIONS)
 
 
 if __name__ == "__main__":
-    observed, noise = np.random.default_rng(0).standard_normal(
-        (2, N_BLOCKS * LENGTH, N_VOXELS), "f4"
-    )
+    observed, noise = np.random.default_rng(0).standard_normal((2, N_TRS, N_VOXELS), "f4")
     predicted = 0.05 * observed + noise
-    side = Side(observed, predicted, N_BLOCKS)
+    side = Side(observed, predicted, Frequencies(N_TRS))
     our_time, ours = fastest(lambda: permutation_p([side], N_PERMUTATIONS), 3)
     peer_time, theirs = fastest(lambda: plain(observed, predicted))
     note = f"{np.mean(ours == theirs):.2%} of the p-values are equal."

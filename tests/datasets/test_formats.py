@@ -115,7 +115,7 @@ def test_every_format_gives_the_same_scores_and_cleaning_recovers_the_signal(fol
     for r in scores.values():
         np.testing.assert_allclose(r, scores["npy"], atol=1e-6)
     assert np.flatnonzero(np.isnan(scores["npy"])).tolist() == [4]
-    raw = voxel_scores({"responses": "run{repeat}.npy"})
+    raw = voxel_scores({"responses": "run{repeat}.npy", "clean": {"detrend": False}})
     assert np.nanmean(scores["npy"]) > max(0.4, 1.5 * np.nanmean(raw))
 
 
@@ -123,7 +123,8 @@ def test_cleaning_is_least_squares_on_the_trimmed_run(folder):
     with open_scan(locate(FORMATS["npy"])[1].scans["01"]["tale"]) as repeats:
         ours = repeats.read(slice(5, 9))[2]
     motion = pd.read_csv(TABLES["confounds"].format(repeat=10), sep="\t")[MOTION]
-    design = np.column_stack([np.ones(N_TRS), np.arange(N_TRS), motion])[4:-2]
+    time = (np.arange(N_TRS - 6)[:, None] + 0.5) / (N_TRS - 6)
+    design = np.hstack([time, time**2, np.cos(np.pi * time * np.arange(8)), motion[4:-2]])
     run = np.load("run10.npy")[4:-2, 5:9].astype(float)
     residual = run - design @ np.linalg.lstsq(design, run)[0]
     np.testing.assert_allclose(ours, residual / residual.std(axis=0, ddof=1), atol=1e-8)

@@ -109,12 +109,13 @@ def test_nothing_learned_depends_on_the_test_side(tmp_path, mapping, protocol, d
     features["test"][rows] = rng.normal(40, 9, features["test"][rows].shape)
     # The same in every repeat, so that every voxel would have a high EV if these rows counted.
     brain["test"][:, rows] = rng.normal(-30, 9, brain["test"][0, rows].shape)
-    if protocol == "heldout_story":
+    # A decoder cannot read a voxel that the test story lacks, so it goes without.
+    if protocol == "heldout_story" and direction == "encoding":
         brain["test"][0, 0, 1] = np.nan
     after = learn(tmp_path / "after", features, brain)
 
     assert np.abs(before["r"] - after["r"])[2:].mean() > 0.05
-    for name in before.keys() - {"predicted", "r", "r2", "cosine", "ceiling"}:
+    for name in before.keys() - {"predicted", "r", "r2", "cosine", "ceiling", "test_ceiling"}:
         # Each run is centred whole, which changes the rounding, and Adam magnifies that.
         rounding = 1e-5 if mapping == "ridge" else 1e-3
         np.testing.assert_allclose(after[name], before[name], atol=rounding, err_msg=name)

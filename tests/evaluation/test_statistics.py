@@ -1,5 +1,6 @@
 """Calibration, on simulated responses that are correlated in time and across voxels."""
 
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -7,26 +8,26 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.signal import lfilter
+from scipy.fft import dct, idct
 from scipy.stats import false_discovery_control, pearsonr, zscore
 from sklearn.metrics import r2_score
 
-from fakes import fit_arrays, lagged
-from lexicortex.evaluation.bootstrap import block_errors
+from fakes import fit_arrays, lagged, smooth
+from lexicortex.datasets.cleaning import drift_terms, residual, span
+from lexicortex.evaluation.bootstrap import score_errors
 from lexicortex.evaluation.contrasts import contrast_scores
+from lexicortex.evaluation.fits import LABELS, Fit
+from lexicortex.evaluation.frequencies import Frequencies
 from lexicortex.evaluation.identification import identification_scores, segment_similarity
-from lexicortex.evaluation.permutation import Side, false_discovery_q, permutation_p, shuffles
+from lexicortex.evaluation.permutation import Side, false_discovery_q, flips, permutation_p
 from lexicortex.evaluation.scores import mean_scores
 from lexicortex.models.banded_ridge import BandedRidge
 from lexicortex.models.delayed_ridge import DelayedRidge
+from lexicortex.starting.needs import Needs, with_permutations
+from nulls import chance_p, noisy_fit
 
 ALPHAS, DELAYS, N_TRS = np.logspace(1, 5, 5), [1, 2, 3, 4], 291
 N_BRAINS, N_VOXELS = 100, 8
-
-
-def smooth(rng, *shape, memory=0.5):
-    noise = rng.standard_normal((shape[0] + 20, *shape[1:]))
-    return lfilter([np.sqrt(1 - memory**2)], [1, -memory], noise, axis=0)[20:]
 
 
 def brains(rng, n_trs):
@@ -67,6 +68,36 @@ def test_a_null_gives_the_stated_error_rates(tmp_path, protocol):
     assert 0.015 <= rates[1] <= 0.08
     assert covered >= 0.92
     assert np.min(p) >= 1 / 1001
+
+
+@pytest.mark.parametrize("protocol", ["heldout_story", "heldout_time"])
+@pytest.mark.parametrize(("tr", "memory"), [(2, 0), (2, 0.95), (0.5, 0.95)])
+def test_tests_hold_their_level_however_slow_the_noise(tmp_path, protocol, tr, memory):
+    fits = [noisy_fit(tmp_path, n, protocol, tr, memory, (8, 0.97), voxels=1000) for n in range(3)]
+    assert 0.03 <= np.mean([fit.splits[0]["p"] < 0.05 for fit in fits]) <= 0.065
+    assert 0.03 <= np.mean([chance_p(fit, 600) < 0.05 for fit in fits]) <= 0.065
+
+
+def test_a_decoders_tests_hold_their_level_on_slow_noise(tmp_path):
+    study = "heldout_story", 2, 0.9, (4, 0.97)
+    fits = (
+        noisy_fit(tmp_path, n, *study, voxels=4, direction="decoding", subject=str(n))
+        for n in range(150)
+    )
+    scores = mean_scores(fits, 0.1).set_index("metric")
+    for metric, chance in {"r": 0, "cosine": 0, "rank_accuracy": 0.5}.items():
+        assert scores.loc[metric].eval(f"low <= {chance} <= high").mean() >= 0.91
+
+
+def test_no_interval_passes_what_its_score_can_be():
+    errors = np.resize([0.2, -0.2], (8, 1))
+    split = {"r": np.full(1, 0.9), "r2": np.full(1, 0.8), "r_errors": errors, "r2_errors": errors}
+    labels = dict.fromkeys(LABELS, "m") | {"direction": "encoding"}
+    scores = mean_scores([Fit(labels, True, [split])], 0.1)
+    r, r2 = scores.itertuples()
+    assert -1 < r.low < 0.9 < r.high < 1
+    assert r2.low < 0.8 < r2.high == 1
+    assert contrast_scores(scores).high.tolist() == [r.high]
 
 
 def test_intervals_cover_a_true_score_above_zero(tmp_path):
@@ -133,27 +164,52 @@ def test_permutations_equal_a_plain_loop():
     observed = smooth(rng, 53, 30)
     predicted = 0.2 * observed + smooth(rng, 53, 30)
     predicted[:, 0] = 3
+    cosines = dct(predicted[:, 1:], axis=0)
     null = [
-        pearsonr(
-            observed[:, 1:], predicted[[*np.arange(50).reshape(5, 10)[order].flat, 50, 51, 52], 1:]
-        ).statistic
-        for order in shuffles(5, 200, split=0)
+        pearsonr(observed[:, 1:], idct(np.where(own[:, None], -cosines, cosines), axis=0)).statistic
+        for own in flips(53, 200)
     ]
     reached = (null >= pearsonr(observed[:, 1:], predicted[:, 1:]).statistic - 1e-12).sum(axis=0)
-    p = permutation_p([Side(observed, predicted, 5)], 200)
+    p = permutation_p([Side(observed, predicted, Frequencies(53))], 200)
     np.testing.assert_allclose(p, [1, *((1 + reached) / 201)])
 
 
-@given(st.integers(3, 9), st.sampled_from([1e-18, 1, 1e6]))
-def test_block_errors_equal_leaving_each_block_out(n_blocks, scale):
-    rng = np.random.default_rng(n_blocks)
-    observed = 5 + smooth(rng, 7 * n_blocks, 3)
-    predicted = scale * (observed + smooth(rng, 7 * n_blocks, 3))
-    rest = [np.arange(7 * n_blocks) // 7 != block for block in range(n_blocks)]
-    r = np.array([pearsonr(observed[rows], predicted[rows]).statistic for rows in rest])
-    r2 = np.array([r2_score(observed[k], predicted[k], multioutput="raw_values") for k in rest])
-    for ours, plain in zip(block_errors(observed, predicted, n_blocks), (r, r2), strict=True):
-        np.testing.assert_allclose(ours, (plain.mean(0) - plain) * (1 - 1 / n_blocks) ** 0.5, 1e-6)
+def test_the_most_permutations_take_the_memory_that_is_reserved_for_them():
+    observed, predicted = smooth(np.random.default_rng(0), 600, 2, 20).swapaxes(0, 1)
+    side = Side(observed, predicted + observed, Frequencies(600))
+    tracemalloc.start()
+    p = permutation_p([side] * 3, 100_000)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak / 1e6 < 10 + with_permutations(Needs(0, 0), 100_000, 20).mem_mb < 60
+    assert p.max() == 1 / 100_001
+
+
+@given(st.sampled_from([24, 97, 1501]), st.sampled_from([0.5, 2]))
+def test_frequencies_keep_every_product_and_set_drift_apart(n_trs, tr):
+    drift = drift_terms(n_trs, tr, 128)
+    series = residual(smooth(np.random.default_rng(0), n_trs, 3), span(drift))
+    weights = Frequencies(n_trs, drift)(series)
+    np.testing.assert_allclose(weights.T @ weights, series.T @ series, atol=1e-8)
+    assert np.abs(weights[: drift.shape[1] - 2]).max() < 0.2
+
+
+@given(st.integers(24, 99), st.sampled_from([1e-18, 1, 1e6]))
+def test_errors_equal_leaving_each_group_of_frequencies_out(n_trs, scale):
+    rng, n_groups = np.random.default_rng(n_trs), min(n_trs // 2, 32)
+    observed = 5 + smooth(rng, n_trs, 3)
+    predicted = scale * (observed + smooth(rng, n_trs, 3))
+    r, r2 = [], []
+    for group in range(n_groups):
+        kept = (np.arange(n_trs) % n_groups != group)[:, None]
+        y, p = (idct(kept * dct(own, axis=0), axis=0) for own in (observed, predicted))
+        r.append(pearsonr(y, p).statistic)
+        r2.append(r2_score(y, p, multioutput="raw_values"))
+    for ours, plain in zip(
+        score_errors(observed, predicted, Frequencies(n_trs)), (r, r2), strict=True
+    ):
+        expected = (np.mean(plain, axis=0) - plain) * (1 - 1 / n_groups) ** 0.5
+        np.testing.assert_allclose(ours, expected, 1e-6, 1e-12)
 
 
 @given(st.lists(st.floats(0.001, 1), min_size=1, max_size=30))

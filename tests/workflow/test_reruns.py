@@ -1,10 +1,12 @@
 """What each change runs again. The workflow is that of a wheel, whose code a test may edit."""
 
+import os
 import shutil
 import sys
 import zipfile
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 
 from running import build_wheel, planned, run, snakemake
@@ -49,7 +51,7 @@ def study(tmp_path_factory, tiny_model):
 
 @contextmanager
 def edited(path, old, new):
-    """Snakemake knows a small file by its content, so restoring that undoes the edit."""
+    """A file is known by its content, so restoring that undoes the edit."""
     text = path.read_text()
     assert old in text
     path.write_text(text.replace(old, new, 1))
@@ -117,6 +119,35 @@ def test_a_corrected_word_spares_the_model_and_the_responses(study):
     }
     views = {"check_data", "input_checksums", "lag_scores", "study_tables", "training_curves"}
     assert {rule for rule, n in jobs.items() if n == 1} == {"extract_features", *views}
+
+
+def test_a_copy_is_current_by_its_content_alone(study, tmp_path):
+    """It has no hidden folder, and its inputs are newer than its results."""
+    shutil.copytree(study.folder, copy := tmp_path / "copy", ignore=shutil.ignore_patterns(".*"))
+    for name in ("A.npy", "story.csv"):
+        (copy / name).touch()
+    moved = Installed(copy, study.site, study.config)
+    assert planned(copy, study.config, **study.options) == {}
+    assert moved.planned(ridge={"alphas": [1, 100]}) == {"fit_ridge": 3, "score_maps": 2}
+
+    np.save(copy / "A.npy", -np.load(copy / "A.npy"))
+    os.utime(copy / "A.npy", (1e9, 1e9))
+    jobs = moved.planned()
+    assert (jobs["prepare_responses"], jobs["fit_ridge"], jobs["fit_bilstm"]) == (1, 3, 3)
+    assert "extract_features" not in jobs
+
+
+def test_what_a_config_no_longer_makes_leaves_the_results(study, tmp_path):
+    shutil.copytree(study.folder, copy := tmp_path / "copy")
+    results = copy / "results/small"
+    (results / "tables/table5 notes.md").write_text("mine")
+    (results / "tables/table7.tex").write_text("edited")
+    fits = sorted(results.glob("fits/**/*.h5"))
+    study.run("scores", folder=copy, mappings="ridge")
+    left = [*results.glob("tables/table[57]*"), *results.glob("figures/curves")]
+    assert sorted(path.name for path in left) == ["table5 notes.md", "table7.tex"]
+    assert (results / "tables/table4.tex").exists()
+    assert sorted(results.glob("fits/**/*.h5")) == fits
 
 
 def test_features_from_elsewhere_need_no_model_and_are_checked(study, tmp_path):

@@ -50,6 +50,14 @@ def unit_columns(values: FloatArray) -> FloatArray:
     return centred
 
 
+def varies(series: FloatArray) -> BoolArray:
+    """Which columns are finite, and differ over time by more than float32's rounding."""
+    highest, lowest = series.max(axis=-2), series.min(axis=-2)
+    with np.errstate(invalid="ignore"):
+        rounding = 4 * np.finfo(np.float32).eps * np.maximum(highest, -lowest)
+        return highest - lowest > rounding
+
+
 def refuse_nan(values: FloatArray, block: slice) -> None:
     """Name the first column of a block that is not finite, by its place in the whole matrix."""
     if not (finite := np.isfinite(values)).all():
@@ -75,6 +83,10 @@ class Rows:
 
     index: IntArray
     runs: IntArray
+
+    def within(self, run: int) -> IntArray:
+        """The chosen rows of one run, counted from its start."""
+        return self.index[self.runs[self.index] == run] - np.argmax(self.runs == run)
 
     def earlier(self, delay: int) -> IntArray:
         """The row ``delay`` TRs before each chosen row, or -1 where that is outside its run."""

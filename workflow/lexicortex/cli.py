@@ -4,7 +4,8 @@ import argparse
 import os
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -83,25 +84,29 @@ def _check(config: dict[str, Any], snakemake: Sequence[str]) -> int:
     """Snakemake plans the jobs while the files are looked at."""
     command = [*snakemake, "--dry-run", "--quiet=rules"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as dry:
+        plan = cache(lambda: dry.communicate()[0].decode())
+
+        def are_prepared() -> bool:
+            return "\nprepare_responses " not in plan() and not dry.returncode
+
         try:
             if "captioning" not in config:  # the plan itself checks a captioning study's files
-                _survey(config)
-            plan = dry.communicate()[0].decode()
+                _survey(config, are_prepared)
+            _, _, jobs = plan().partition("Job stats:\n")
         finally:
             dry.kill()
     if dry.returncode:
-        raise InputError(plan)
-    _, _, jobs = plan.partition("Job stats:\n")
+        raise InputError(plan())
     print("\nJobs to run:", jobs.split("\n\n")[0] or "None. The results are up to date.", sep="\n")
     print("\nNo problems found.")
     return 0
 
 
-def _survey(config: dict[str, Any]) -> None:
+def _survey(config: dict[str, Any], are_prepared: Callable[[], bool]) -> None:
     from lexicortex.settings import parse_study
     from lexicortex.starting.survey import survey
 
-    lines, problems = survey(parse_study(config), ROOT / "resources")
+    lines, problems = survey(parse_study(config), ROOT / "resources", are_prepared)
     print("\n".join(lines))
     if problems:
         raise list_problems("\nThe study cannot run yet:", problems)

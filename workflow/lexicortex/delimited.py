@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-import pandas as pd
-
 from lexicortex.errors import InputError
 from lexicortex.tsv import restore_text
 
@@ -24,17 +22,44 @@ def read_columns(path: Path, wanted: Headings) -> tuple[list[str], list[tuple[in
     return [header[c] for c in columns], [(n, [cells[c] for c in columns]) for n, cells in rows]
 
 
-def read_all_columns(path: Path) -> pd.DataFrame:
-    """A table of text, under its first full row as the header, in lower case."""
-    lines = read_text(path).split("\n")
+def read_all_columns(path: Path, n_rows: int) -> tuple[list[str], list[tuple[int, list[str]]]]:
+    """The headings of a table of numbers, in lower case, and each line's number and cells.
+
+    The header is the first full row, or a line after ``#``. Without one, the columns are named 1,
+    2, and so on. ``n_rows`` tells a header of such numbers from a first row of data.
+    """
+    text = read_text(path).split("\n")
+    lines = ["" if line.lstrip().startswith("#") else line for line in text]
     last = next((line for line in reversed(lines) if line.strip()), "")
     # Under semicolons, commas are decimal marks.
     separator = next((mark for mark in "\t;|, " if mark in last.strip()), "\t")
     widths = [sum(map(bool, _split(line, separator))) for line in lines[:100]]
     first = widths.index(max(widths))
-    header = [cell.lower() for cell in _split(lines[first], separator)]
-    rows = [cells for _, cells in _rows(lines, first, separator, len(header), path) if any(cells)]
-    return pd.DataFrame(rows, columns=header).drop(columns="", errors="ignore")
+    header = _split(lines[first], separator)
+    rows = [row for row in _rows(lines, first, separator, len(header), path) if any(row[1])]
+    is_numbered = _counts([cell for cell in header if cell]) and len(rows) == n_rows
+    if any(header) and None not in map(as_number, header) and not is_numbered:
+        if separator == "," and len(header) == 2 and any(widths[:first]) and "." not in last:
+            raise InputError(
+                f"{path}, line {first + 1}: {lines[first]!r} may be one number or two. "
+                "Use decimal points, or give each column a heading."
+            )
+        rows.insert(0, (first + 1, header))
+        above = [cell for cell in _split(lines[first - 1] if first else "", separator) if cell]
+        if len(above) == widths[first] - 1 > 0 and _counts([cells[0] for _, cells in rows]):
+            header = ["", *above]  # pandas and R number the rows under no heading
+        else:
+            places = [str(place) if cell else "" for place, cell in enumerate(header, start=1)]
+            header = _commented_header(text[:first], separator, widths[first]) or places
+    return [cell.lower() for cell in header], rows
+
+
+def as_number(cell: str) -> float | None:
+    """NaN for a missing value, and None for text."""
+    try:
+        return float("nan" if cell.lower() in ("", "n/a", "na") else cell.replace(",", "."))
+    except ValueError:
+        return None
 
 
 def read_text(path: Path) -> str:
@@ -42,6 +67,19 @@ def read_text(path: Path) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it again, in UTF-8.") from error
+
+
+def _counts(cells: list[str]) -> bool:
+    return cells in ([str(start + n) for n in range(len(cells))] for start in (0, 1))
+
+
+def _commented_header(lines: list[str], separator: str, width: int) -> list[str]:
+    for line in reversed(lines):
+        names = line.strip().removeprefix("#").strip()
+        for cells in (_split(names, separator), names.split()):
+            if "#" in line and len(cells) == width and all(cells):
+                return cells
+    return []
 
 
 def _rows(

@@ -1,5 +1,6 @@
-"""What every job of the workflow needs: a log, and a digest of the code that it runs."""
+"""What every job of the workflow needs: a log, a record, and a digest of the code that it runs."""
 
+import atexit
 import gc
 import hashlib
 import logging
@@ -11,17 +12,19 @@ from types import TracebackType
 from typing import Any
 
 from lexicortex.errors import InputError
+from lexicortex.records import Record, forget
 
 PACKAGE = Path(__file__).parent
 IMPORT = re.compile(rb"^\s*from lexicortex\.([\w.]+) import", re.MULTILINE)
 # Settings reach a job as its parameters, and the others hold nothing that a result depends on.
-WITHOUT_EFFECT = ("settings", "errors", "files", "jobs")
+WITHOUT_EFFECT = ("settings", "errors", "files", "jobs", "digests", "records")
 
 
 def start_job(script: dict[str, Any]) -> Any:
     """Take the job that Snakemake put among a script's globals.
 
-    Log to its file, and show the cause of a failure on the terminal too.
+    Log to its file, and show the cause of a failure on the terminal too. Unless it fails,
+    record its outputs when it ends, with the inputs as they were when it began.
     """
     snakemake = script["snakemake"]
     # Collecting torch's modules would add half a second to the end of each short job.
@@ -35,10 +38,14 @@ def start_job(script: dict[str, Any]) -> Any:
     def report(
         kind: type[BaseException], error: BaseException, trace: TracebackType | None
     ) -> None:
+        atexit.unregister(record.write)
         logging.error("The job failed.", exc_info=(kind, error, trace))
         cause = error if isinstance(error, InputError) else f"{kind.__name__}: {error}"
         print(f"\n{cause}\n", file=sys.stderr)
 
+    forget(snakemake.output)
+    record = Record.of_job(snakemake.params, snakemake.input)
+    atexit.register(record.write, snakemake.output)
     sys.excepthook = report
     return snakemake
 

@@ -7,7 +7,7 @@ from lexicortex.settings import Study
 
 STUDY, SOURCES = open_study(Study, Sources)
 RESULTS = f"results/{STUDY.name}"
-DATASET = STUDY.dataset
+DATASET, INPUTS = STUDY.dataset, SOURCES.paths
 MODELS = STUDY.networks
 BANDED = STUDY.banded_sets
 CHECKPOINT = f"{RESULTS}/models/{{model}}/{{representation}}.json"

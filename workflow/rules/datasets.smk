@@ -75,6 +75,7 @@ rule prepare_responses:
         f"{RESULTS}/responses/{{subject}}.h5",
     log:
         f"{RESULTS}/logs/prepare_responses/{{subject}}.log",
+    priority: 3
     conda:
         ENVIRONMENT
     resources:

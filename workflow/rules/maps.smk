@@ -85,7 +85,8 @@ rule volumes:
         anatomy=lambda wildcards: ANATOMY[wildcards.subject],
         responses=rules.prepare_responses.output[0],
     output:
-        directory(f"{RESULTS}/volumes/{{subject}}"),
+        # As a directory, it would be emptied of a user's own files too.
+        f"{RESULTS}/volumes/{{subject}}/volumes.tsv",
     log:
         f"{RESULTS}/logs/volumes/{{subject}}.log",
     group:

@@ -1,6 +1,9 @@
 # The report page, and what only it shows.
 
-LAGS = {subject: f"{RESULTS}/lags/{subject}.tsv" for subject in DATASET.subjects}
+LAGS = {
+    subject: [f"{RESULTS}/{folder}/{subject}.tsv" for folder in ("lags", "lags/stories")]
+    for subject in DATASET.subjects
+}
 
 
 rule lag_scores:
@@ -8,7 +11,8 @@ rule lag_scores:
         lambda wildcards: stimulus(wildcards.subject)["words"].values(),
         responses=rules.prepare_responses.output[0],
     output:
-        f"{RESULTS}/lags/{{subject}}.tsv",
+        pooled=f"{RESULTS}/lags/{{subject}}.tsv",
+        by_story=f"{RESULTS}/lags/stories/{{subject}}.tsv",
     log:
         f"{RESULTS}/logs/lag_scores/{{subject}}.log",
     priority: 1
@@ -23,7 +27,7 @@ rule lag_scores:
 
 rule summary_figures:
     input:
-        LAGS.values(),
+        *LAGS.values(),
         scores=rules.scores.output.scores,
         tests=rules.scores.output.tests,
     output:
@@ -63,25 +67,6 @@ rule published_table:
         "../scripts/published_table.py"
 
 
-rule input_checksums:
-    input:
-        SOURCES.paths,
-    output:
-        f"{RESULTS}/inputs.tsv",
-    log:
-        f"{RESULTS}/logs/input_checksums.log",
-    group:
-        "summaries"
-    conda:
-        ENVIRONMENT
-    params:
-        paths=SOURCES.paths,
-        verified={path: download.checksum for path, download in SOURCES.downloads.items()},
-        code=code("input_checksums"),
-    script:
-        "../scripts/input_checksums.py"
-
-
 rule report_page:
     input:
         sorted(PACKAGE.glob("reporting/templates/*")),
@@ -90,7 +75,7 @@ rule report_page:
             *rules.check_data.output,
             *rules.scores.output,
             *rules.input_checksums.output,
-            *LAGS.values(),
+            *flatten(LAGS.values()),
             *rules.study_tables.output,
             *rules.score_tables.output,
             *rules.reliability_figures.output,

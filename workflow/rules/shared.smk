@@ -1,4 +1,4 @@
-# The rules that both kinds of study share: downloads, and the record of the config.
+# The rules that both kinds of study share: downloads, and the lists of settings and inputs.
 
 from lexicortex.datasets.finder import DOWNLOADS
 
@@ -32,3 +32,21 @@ rule save_config:
         study=STUDY.model_dump(),
     script:
         "../scripts/save_config.py"
+
+
+rule input_checksums:
+    input:
+        INPUTS,
+    output:
+        f"{RESULTS}/inputs.tsv",
+    log:
+        f"{RESULTS}/logs/input_checksums.log",
+    group:
+        "summaries"
+    conda:
+        ENVIRONMENT
+    params:
+        paths=INPUTS,
+        code=code("input_checksums"),
+    script:
+        "../scripts/input_checksums.py"

@@ -57,15 +57,22 @@ def fit_shape(wildcards, input):
     return n_rows, *(sides if wildcards.direction == "encoding" else reversed(sides)), n_fits
 
 
+def tested(fit, wildcards, n_targets):
+    testing = STUDY.testing(wildcards.protocol, wildcards.direction)
+    return needs.with_permutations(fit, testing.get("permutations", 0), n_targets)
+
+
 def ridge_needs(wildcards, input):
     n_rows, n_inputs, n_targets, n_splits = fit_shape(wildcards, input)
-    return needs.ridge(n_rows, n_inputs * len(STUDY.ridge.delays), n_targets, n_splits)
+    fit = needs.ridge(n_rows, n_inputs * len(STUDY.ridge.delays), n_targets, n_splits)
+    return tested(fit, wildcards, n_targets)
 
 
 def bilstm_needs(wildcards, input):
     *shape, n_splits = fit_shape(wildcards, input)
     network = STUDY.bilstm
-    return needs.bilstm(*shape, n_splits * network.epochs, network.hidden_size)
+    fit = needs.bilstm(*shape, n_splits * network.epochs, network.hidden_size)
+    return tested(fit, wildcards, shape[-1])
 
 
 def is_long(wildcards):

@@ -17,3 +17,5 @@ include: "report.smk"
 
 
 TARGETS = [*rules.report_page.output, *expand(rules.volumes.output, subject=ANATOMY)]
+SHOWN = [*rules.report_page.input, *(f"{RESULTS}/volumes/{subject}" for subject in ANATOMY)]
+ON_REQUEST = {f"{RESULTS}/figures/{name}" for name in MAPS_ON_REQUEST}

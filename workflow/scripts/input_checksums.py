@@ -5,4 +5,4 @@ from lexicortex.reporting.provenance import input_checksums
 from lexicortex.tsv import write_tsv
 
 job = start_job(globals())
-write_tsv(input_checksums(job.params.paths, job.params.verified), job.output[0])
+write_tsv(input_checksums(job.params.paths), job.output[0])

@@ -12,7 +12,8 @@ from lexicortex.tsv import read_tsv
 
 job = start_job(globals())
 folder, scores = Path(job.output[0]).parent, read_scores(job.input.scores)
-plot_lags(folder / "lags", {s: read_tsv(path, ()) for s, path in job.params.lags.items()})
+lags = {s: (read_tsv(a, ()), read_tsv(b, ["story"])) for s, (a, b) in job.params.lags.items()}
+plot_lags(folder / "lags", lags)
 for protocol in job.params.protocols:
     shown = list(comparisons(scores[scores.protocol == protocol], read_tests(job.input.tests)))
     plot_heldout(folder / protocol, shown, job.params.unit, scores.simulated.any())

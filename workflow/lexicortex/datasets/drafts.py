@@ -1,10 +1,10 @@
 """Tell Whisper's drafts as they were written from those that a person has edited."""
 
-import hashlib
 import json
 from collections.abc import Iterable
 from pathlib import Path
 
+from lexicortex.digests import file_digest
 from lexicortex.files import write_text
 
 
@@ -20,4 +20,4 @@ def edited_drafts(folder: Path, record: Path) -> list[Path]:
 
 
 def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+    return file_digest(path).removeprefix("sha256:")

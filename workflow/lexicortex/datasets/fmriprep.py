@@ -67,7 +67,7 @@ def confounds_file(bold: Path) -> Path:
     new, old = (
         bold.with_name(f"{stem}_desc-confounds_{n}.tsv") for n in ("timeseries", "regressors")
     )
-    return old if old.exists() and not new.exists() else new
+    return old if old.exists(follow_symlinks=False) and not new.exists() else new
 
 
 def mask_file(bold: Path) -> Path:

@@ -18,7 +18,9 @@ class Scan:
         An array file may hold several repeats.
     trim : the TRs to drop from the start and from the end
     mask, order : for 4-D volumes
+    cutoff : the shortest period of drift to remove, in seconds, if any is
     confounds : a table for each run, if any
+    screen : whether to fill dropouts and look for faults, as published data does not need
     """
 
     runs: Sequence[Sequence[str]]
@@ -27,10 +29,11 @@ class Scan:
     checksum: str | None = None
     mask: str | None = None
     order: Literal["nilearn", "pycortex"] = "nilearn"
-    detrend: bool = False
+    cutoff: float | None = None
     standardize: bool = False
     confounds: Sequence[str] = field(default_factory=list)
     confound_names: Sequence[str] = field(default_factory=list)
+    screen: bool = False
 
     @property
     def name(self) -> str:

@@ -1,13 +1,12 @@
 """Find the files of each subject's responses to each story."""
 
 import glob
-import json
 import re
 from pathlib import Path
 
 from lexicortex.datasets.finder import Finder
 from lexicortex.datasets.fmriprep import confounds_file, find_runs
-from lexicortex.datasets.scan import IMAGE, Scan
+from lexicortex.datasets.scan import Scan
 from lexicortex.errors import InputError, suggest
 
 VOXELS = "derivative/preprocessed_data/{subject}/{story}.hf5"
@@ -35,26 +34,6 @@ def find_scan(finder: Finder, subject: str, story: str) -> Scan:
     return Scan([[copy or finder.download(file)]], checksum=file.checksum)
 
 
-def sampling_delay(path: str, tr: float) -> float:
-    """How much later than the middle of its TR a volume was sampled, by its JSON sidecar.
-
-    Slice-timing correction moves all slices to one moment, which fMRIPrep records as StartTime.
-    """
-    if not IMAGE.search(path) or not (sidecar := Path(IMAGE.sub(".json", path))).is_file():
-        return 0
-    try:
-        facts = json.loads(sidecar.read_bytes())
-        stated, start = (
-            float(facts.get("RepetitionTime", tr)),
-            float(facts.get("StartTime", tr / 2)),
-        )
-    except (ValueError, TypeError, AttributeError) as error:
-        raise InputError(f"{sidecar} is not a BIDS sidecar: {error}") from error
-    if abs(stated - tr) > 1e-3:
-        raise InputError(f"{sidecar} gives a TR of {stated:g} s, not {tr:g}. Correct dataset.tr.")
-    return start - tr / 2
-
-
 def _local_scan(finder: Finder, subject: str, story: str) -> Scan:
     dataset, clean = finder.dataset, finder.dataset.clean
     names = {"subject": subject, "story": story}
@@ -75,10 +54,11 @@ def _local_scan(finder: Finder, subject: str, story: str) -> Scan:
         [[finder.existing(key, path) for path in run] for run in runs],
         dataset.tr,
         dataset.trim_of(story),
-        detrend=bool(clean.detrend),
+        cutoff=clean.cutoff if clean.detrend else None,
         standardize=bool(clean.standardize),
         confounds=[finder.existing("dataset.confounds", path) for path in tables],
         confound_names=clean.confounds or [],
+        screen=True,
     )
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from itertools import zip_longest
+from functools import cached_property
 
 import numpy as np
 
 from lexicortex.arrays import FloatArray
-from lexicortex.datasets.cleaning import clean_run, read_confounds
+from lexicortex.datasets.cleaning import drift_terms, fill_dropouts, residual, span, spread
+from lexicortex.datasets.confounds import read_confounds
 from lexicortex.datasets.grid import read_mask
 from lexicortex.datasets.recordings import Recording, open_recording
 from lexicortex.datasets.scan import Scan
@@ -22,6 +23,10 @@ class Repeats:
     Attributes
     ----------
     shape : the numbers of repeats, TRs and voxels
+    names : of each repeat, for messages
+    drift : the terms of slow drift, in the shape (n_trs, n_terms), or else a constant
+    nuisance : for each repeat, by its table or name, those terms and its confounds
+        It is empty if nothing is cleaned.
     """
 
     def __init__(self, scan: Scan, runs: Sequence[Recording]) -> None:
@@ -46,21 +51,46 @@ class Repeats:
         self.shape = (sum(repeats), n_trs, widths[0])
         if scan.confounds and max(repeats) > 1:
             raise InputError(f"{scan.name} holds several runs, but dataset.confounds is for one.")
-        self._confounds = [
-            read_confounds(path, scan.confound_names, length)[self._rows]
+        self.names = [
+            f"repeat {number + 1} in {files[0]}" if n_repeats > 1 else files[0]
+            for files, n_repeats in zip(scan.runs, repeats, strict=True)
+            for number in range(n_repeats)
+        ]
+        self.drift = (
+            drift_terms(n_trs, scan.tr, scan.cutoff) if scan.cutoff else np.ones((n_trs, 1))
+        )
+        tables = [
+            np.hstack([self.drift, read_confounds(path, scan.confound_names, length)[self._rows]])
             for path, length in zip(scan.confounds, lengths, strict=False)
         ]
+        self.nuisance = dict(zip(scan.confounds, tables, strict=True))
+        if not tables and (scan.cutoff or scan.standardize):
+            self.nuisance = dict.fromkeys(self.names, self.drift)
 
     def read(self, voxels: slice) -> FloatArray:
         """Read an array of shape (n_repeats, n_trs, n_chosen), in float64."""
-        scan, blocks = self._scan, [run.read(voxels)[:, self._rows] for run in self._runs]
+        return self.clean(self.raw(voxels))
+
+    def raw(self, voxels: slice) -> FloatArray:
+        """`read` without cleaning. Infinity becomes NaN."""
+        blocks = [run.read(voxels)[:, self._rows] for run in self._runs]
         block = blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
-        if scan.detrend or scan.standardize or scan.confounds:
-            for run, confounds in zip_longest(block, self._confounds):
-                run[:] = clean_run(
-                    run, confounds, detrend=scan.detrend, standardize=scan.standardize
-                )
+        block[np.isinf(block)] = np.nan
         return block
+
+    def clean(self, block: FloatArray) -> FloatArray:
+        """Clean what `raw` gave, in place."""
+        for run in block if self._scan.screen else ():
+            fill_dropouts(run)
+        for run, basis in zip(block, self._bases, strict=False):
+            run[:] = residual(run, basis)
+            if self._scan.standardize:
+                run /= spread(run)
+        return block
+
+    @cached_property
+    def _bases(self) -> list[FloatArray]:
+        return [span(terms) for terms in self.nuisance.values()]
 
 
 @contextmanager

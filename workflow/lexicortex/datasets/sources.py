@@ -13,7 +13,8 @@ from lexicortex.datasets.finder import Finder
 from lexicortex.datasets.fmriprep import mask_file
 from lexicortex.datasets.presence import explain_missing
 from lexicortex.datasets.scan import Scan
-from lexicortex.datasets.scan_files import find_scan, sampling_delay
+from lexicortex.datasets.scan_files import find_scan
+from lexicortex.datasets.sidecars import sampling_delay
 from lexicortex.datasets.word_files import WordFiles, find_words
 from lexicortex.errors import InputError, list_problems
 from lexicortex.settings import Study
@@ -109,6 +110,7 @@ class Sources:
                 for subject, own in self.scans.items()
             },
             "timing": self.timing,
+            "longest_pause": self._study.dataset.longest_pause,
             "plans": {subject: self._study.plan(subject) for subject in self.scans},
         }
 
@@ -183,7 +185,8 @@ class Sources:
         early, late = (pick(delays, key=delays.__getitem__, default="") for pick in (min, max))
         if delays and delays[late] - delays[early] > MAX_SAMPLING_SPREAD:
             self.problems.append(
-                f"{early} and {late} are {delays[late] - delays[early]:g} s apart in StartTime. "
+                f"{early} and {late} are {delays[late] - delays[early]:g} s apart in StartTime "
+                "or DelayTime. "
                 "Correct slice timing in the same way for all, or analyse them as two studies."
             )
         skipped = dataset.trim_of(story)[0] * dataset.tr + median(delays.values() or [0])

@@ -1,8 +1,8 @@
-"""Intervals and tests for mean scores, from resampling blocks of time.
+"""Intervals and tests for mean scores, from resampling groups of frequencies.
 
-A score's error is split into one part for each block, by leaving that block out. The parts are
-averaged over voxels before anything is resampled, so all voxels get the same blocks, however
-correlated they are. The parts of two scores on the same blocks subtract, which pairs them.
+A score's error is split into one part for each group, by leaving that group out. The parts are
+averaged over voxels before anything is resampled, so all voxels get the same groups, however
+correlated they are. The parts of two scores on the same groups subtract, which pairs them.
 """
 
 from dataclasses import dataclass
@@ -11,46 +11,69 @@ from typing import Self
 
 import numpy as np
 
-from lexicortex.arrays import FloatArray, IntArray, unit_columns
+from lexicortex.arrays import FloatArray, centre_columns
+from lexicortex.evaluation.frequencies import Frequencies, sum_groups
 
-MIN_BLOCKS, MAX_BLOCKS = 3, 40
-"""In a split. A longer test side gets longer blocks."""
+MIN_TRS, MAX_GROUPS = 24, 32
+"""In a split."""
 MIN_PARTS = 6
 N_RESAMPLES = 4999
 CONFIDENCE = 0.95
 
 
-def count_blocks(n_trs: int, length: int) -> int:
-    """How many blocks of at least ``length`` TRs a test side is cut into, or 0 if too few."""
-    return 0 if n_trs // length < MIN_BLOCKS else min(n_trs // length, MAX_BLOCKS)
+def count_groups(n_trs: int) -> int:
+    """How many groups a test side's frequencies are dealt into, or 0 if it is too short."""
+    return 0 if n_trs < MIN_TRS else min(n_trs // 2, MAX_GROUPS)
 
 
-def block_errors(observed: FloatArray, predicted: FloatArray, n_blocks: int) -> list[FloatArray]:
-    """Each block's part in the error of r and of R², in the shape (n_blocks, n_targets)."""
-    y, p = unit_columns(observed), unit_columns(predicted)
-    starts = _starts(len(y), n_blocks)
-    n = len(y) - np.diff([*starts, len(y)])[:, None]
-    sum_y, sum_p = _without_each(y, starts), _without_each(p, starts)
-    yy = _without_each(y * y, starts) - sum_y**2 / n
-    pp = _without_each(p * p, starts) - sum_p**2 / n
-    yp = _without_each(y * p, starts) - sum_y * sum_p / n
-    yy, pp = (np.where(squares > 1e-12, squares, np.inf) for squares in (yy, pp))
-    residual = _without_each(np.subtract(observed, predicted, dtype=np.float64) ** 2, starts)
-    total = len(y) * observed.var(axis=0, dtype=np.float64)
-    unexplained = residual / yy / np.where(total > 0, total, 1)
-    return [_jackknife(yp / np.sqrt(yy * pp)), _jackknife(1 - unexplained)]
+def score_errors(
+    observed: FloatArray, predicted: FloatArray, frequencies: Frequencies
+) -> list[FloatArray]:
+    """Each group's part in the error of r and of R², in the shape (n_groups, n_targets)."""
+    y, p = (frequencies(centre_columns(series)) for series in (observed, predicted))
+    missed = y - p
+    missed[0] = np.subtract(observed, predicted, dtype=np.float64).sum(axis=0) / np.sqrt(len(y))
+    yy, pp, yp, residual = (
+        _without_each(sum_groups(terms, count_groups(len(y))))
+        for terms in (y * y, p * p, y * p, missed * missed)
+    )
+    yy, pp = (np.where(own > 1e-12 * own.max(axis=0), own, np.inf) for own in (yy, pp))
+    return [_jackknife(yp / np.sqrt(yy * pp)), _jackknife(1 - residual / yy)]
+
+
+def cosine_errors(
+    observed: FloatArray, predicted: FloatArray, frequencies: Frequencies
+) -> FloatArray:
+    """Each group's part in the error of the mean over time of the rows' cosines."""
+    lengths = [
+        np.linalg.norm(np.float64(1) * own, axis=1)[:, None] for own in (observed, predicted)
+    ]
+    scored = (lengths[0] > 0) & (lengths[1] > 0)
+    y, p = (
+        frequencies(own / np.where(scored, length, np.inf))
+        for own, length in zip((observed, predicted), lengths, strict=True)
+    )
+    yy, pp, yp = (
+        _without_each(sum_groups(np.vecdot(a, b), count_groups(len(y))))
+        for a, b in ((y, y), (p, p), (y, p))
+    )
+    return _jackknife(yp / np.sqrt(np.where(yy * pp > 0, yy * pp, np.inf)))
 
 
 def mean_errors(values: FloatArray, n_blocks: int) -> FloatArray:
-    """Each block's part in the error of a mean over time, which leaves out NaN."""
-    starts = _starts(len(values), min(n_blocks, len(values)))
-    counts = _without_each(1.0 * ~np.isnan(values), starts)
-    return _jackknife(_without_each(np.nan_to_num(values), starts) / np.maximum(counts, 1))
+    """Each block of time's part in the error of a mean, which leaves out NaN."""
+    n_blocks = min(n_blocks, len(values))
+    starts = np.arange(n_blocks) * len(values) // n_blocks
+    counts, sums = (
+        _without_each(np.add.reduceat(own, starts))
+        for own in (1.0 * ~np.isnan(values), np.nan_to_num(values))
+    )
+    return _jackknife(sums / np.maximum(counts, 1))
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean score, and each block's part in its error. Their squares sum to its variance."""
+    """A mean score, and the parts of its error. Their squares sum to its variance."""
 
     value: float
     errors: FloatArray
@@ -65,33 +88,42 @@ class Estimate:
             return self + type(self)(-other.value, -other.errors)
         return type(self)(self.value - other, self.errors)
 
-    def test(self) -> dict[str, float]:
-        """The symmetric bootstrap-t interval, and the two-sided p-value of a true value of zero."""
+    def test(self, lowest: float = -np.inf, highest: float = np.inf) -> dict[str, float]:
+        """The symmetric bootstrap-t interval, and the two-sided p-value of a true value of zero.
+
+        A score with two bounds is tested against their middle, under Fisher's transformation,
+        since its error shrinks towards them. With an upper bound alone, the interval is cut there.
+        """
         errors, n = self.errors, len(self.errors)
         if n < MIN_PARTS or not np.isfinite([self.value, *errors]).all():
             return dict.fromkeys(("low", "high", "p"), np.nan)
-        if not (spread := np.linalg.norm(errors)):
+        if not (spread := np.linalg.norm(errors)) or not lowest < self.value < highest:
             return {"low": self.value, "high": self.value, "p": np.nan}
         sums, squares = (_draws(n) @ np.column_stack([errors, errors**2])).T
         t = np.abs(sums) / np.sqrt(np.maximum(squares - sums**2 / n, 1e-12 * spread**2))
-        reach = np.quantile(t, CONFIDENCE) * spread
-        p = (1 + np.count_nonzero(t >= abs(self.value) / spread)) / (1 + N_RESAMPLES)
-        return {"low": self.value - reach, "high": self.value + reach, "p": p}
+        sides = np.array([-1, 1]) * np.quantile(t, CONFIDENCE)
+        if np.isfinite([lowest, highest]).all():
+            middle, half = (highest + lowest) / 2, (highest - lowest) / 2
+            z = np.arctanh(share := (self.value - middle) / half)
+            spread = spread / half / (1 - share**2)
+            (low, high), distance = middle + half * np.tanh(z + sides * spread), abs(z)
+        else:
+            (low, high), distance = (
+                np.minimum(self.value + sides * spread, highest),
+                abs(self.value),
+            )
+        p = (1 + np.count_nonzero(t >= distance / spread)) / (1 + N_RESAMPLES)
+        return {"low": low, "high": high, "p": p}
 
 
 @cache
-def _draws(n_blocks: int) -> FloatArray:
-    """How often each resample draws each block."""
-    chances = np.full(n_blocks, 1 / n_blocks)
-    return np.random.default_rng(0).multinomial(n_blocks, chances, N_RESAMPLES).astype(float)
+def _draws(n_parts: int) -> FloatArray:
+    """How often each resample draws each part."""
+    chances = np.full(n_parts, 1 / n_parts)
+    return np.random.default_rng(0).multinomial(n_parts, chances, N_RESAMPLES).astype(float)
 
 
-def _starts(n_trs: int, n_blocks: int) -> IntArray:
-    return np.arange(n_blocks) * n_trs // n_blocks
-
-
-def _without_each(values: FloatArray, starts: IntArray) -> FloatArray:
-    sums = np.array([block.sum(axis=0) for block in np.split(values, starts[1:])])
+def _without_each(sums: FloatArray) -> FloatArray:
     return sums.sum(axis=0) - sums
 
 

@@ -5,15 +5,18 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from lexicortex.arrays import MAX_RANK, IntArray
+from lexicortex.arrays import MAX_RANK, FloatArray, IntArray, stretches
+from lexicortex.datasets.cleaning import check_freedom
 from lexicortex.datasets.grid import read_mask
 from lexicortex.datasets.scan import Scan
 from lexicortex.datasets.scans import open_scan
 from lexicortex.delimited import read_text
 from lexicortex.errors import InputError, list_problems, noting
-from lexicortex.evaluation.protocols import PROTOCOLS, Design
+from lexicortex.evaluation.overlap import Passages, heard_in_training
+from lexicortex.evaluation.protocols import PROTOCOLS, Design, Split
 from lexicortex.features.loading import read_array
 from lexicortex.stimulus.audio import audio_seconds
 from lexicortex.stimulus.timing import Timing
@@ -23,6 +26,9 @@ MAX_SECONDS_PAST_SCAN = 30
 """ds003020's stories run up to 10 s past their trimmed scans."""
 LIMITS = {"repeats": 200, "TRs": 100_000, "voxels": 2_000_000}
 COLUMNS = "subject story repeats trs voxels words words_before words_after simulated"
+OUT_OF_STEP = "Check dataset.tr and dataset.start, and that both files are of the same story."
+TRANSPOSED = "The array looks transposed. Save it with TRs before voxels."
+SILENT = "If nothing was said then, set dataset.trim, or raise dataset.longest_pause."
 type Paths = Mapping[str, str]
 
 
@@ -38,6 +44,7 @@ class Inspection:
     timing, words, references, audio, transcripts : by story
     masks : by subject
     arrays : by the name of a user's own features, and by story
+    longest_pause : the seconds that a scan may go without words
     """
 
     scans: Mapping[str, Mapping[str, Mapping[str, Any]]]
@@ -49,11 +56,22 @@ class Inspection:
     transcripts: Paths = field(default_factory=dict)
     masks: Paths = field(default_factory=dict)
     arrays: Mapping[str, Paths] = field(default_factory=dict)
+    longest_pause: float = 60
 
     def run(self) -> tuple[pd.DataFrame, list[str]]:
         """The size of every recording, and every problem found."""
         self._problems: list[str] = []
+        self._passages: dict[str, tuple[str, Passages]] = {}
+        self._nuisance: dict[tuple[str, str], dict[str, FloatArray]] = {}
+        self._widths: dict[str, dict[int, str]] = {name: {} for name in self.arrays}
         rows = [row for story in self.timing for row in self._story(story)]
+        for name, widths in self._widths.items():
+            if len(widths) > 1:
+                found = ", and ".join(f"{path} has {width}" for width, path in widths.items())
+                self._problems.append(
+                    f"features.{name} differs in its number of columns: {found}. "
+                    "Give every story the same dimensions, in the same order."
+                )
         sizes = pd.DataFrame(rows, columns=COLUMNS.split())
         for subject, own in sizes.groupby("subject"):
             self._subject(subject, own.set_index("story"))
@@ -67,7 +85,8 @@ class Inspection:
             own[story] for own in (self.references, self.words) if story in own
         ):
             with noting(self._problems):
-                at, source = timing.rows(read_words(path)), path
+                at, source = timing.rows(words := read_words(path)), path
+                self._passages[story] = path, Passages.of(words.word, at)
         if story in self.transcripts:
             with noting(self._problems):
                 if not read_text(Path(path := self.transcripts[story])).strip():
@@ -84,17 +103,21 @@ class Inspection:
                 _, trs, voxels = repeats.shape
                 _check_size(scan, repeats.shape)
                 lengths.append(trs + sum(scan.trim))
+                check_freedom(repeats.nuisance)
+                self._nuisance[subject, story] = repeats.nuisance
                 if at is not None:
-                    _check_end(scan, trs, voxels, f"the words in {source} end", at.max() + 1)
+                    self._check_end(scan, trs, voxels, f"the words in {source} end", at.max() + 1)
+                    self._check_pauses(scan, trs, source, at)
                 elif heard_for is not None:
                     # Audio may run on in silence, so only its words can show a scan to be short.
                     end = round(min(heard_for, trs))
-                    _check_end(scan, trs, voxels, f"{self.audio[story]} ends", end)
+                    self._check_end(scan, trs, voxels, f"{self.audio[story]} ends", end)
                 yield subject, story, *repeats.shape, *_count(at, trs), repeats.simulated
-        for paths in self.arrays.values():
+        for name, paths in self.arrays.items():
             if story in paths and lengths:
                 with noting(self._problems):
-                    _check_features(paths[story], max(lengths))
+                    width = _check_features(paths[story], max(lengths))
+                    self._widths[name].setdefault(width, paths[story])
 
     def _subject(self, subject: str, sizes: pd.DataFrame) -> None:
         problems, plan, n_voxels = self._problems, self.plans[subject], sizes.voxels.iloc[0]
@@ -125,6 +148,48 @@ class Inspection:
                         f"a ridge decoder can train on {MAX_RANK:,} TRs, and there are {n_rows:,}. "
                         "Set directions to encoding, or use fewer stories."
                     )
+                for split in splits if protocol != "repeat_split" else ():
+                    self._check_split(subject, split)
+
+    def _check_split(self, subject: str, split: Split) -> None:
+        story, tested = split.runs[-1].story, split.tested(len(split.runs) - 1)
+        if tested is not None:
+            nuisance = self._nuisance[subject, story]
+            check_freedom({name: np.delete(own, tested, axis=0) for name, own in nuisance.items()})
+        if any(run.story not in self._passages for run in split.runs):
+            return
+        if heard := heard_in_training(split, {s: own for s, (_, own) in self._passages.items()}):
+            others = " and ".join(self._passages[other][0] for other in heard)
+            raise InputError(
+                f"the test words in {self._passages[story][0]} are largely the same as training "
+                f"words in {others}, so even meaningless features would score well. Check the "
+                "files. If a story was heard again, give its scans as repeats of one story."
+            )
+
+    def _check_end(self, scan: Scan, trs: int, voxels: int, what: str, end: int) -> None:
+        def mismatch(n_trs: int) -> str | None:
+            # What dataset.trim takes off the end was scanned all the same.
+            if (late := (end - n_trs - scan.trim[1]) * scan.tr) > MAX_SECONDS_PAST_SCAN:
+                return f"{late:g} s after the scan. {OUT_OF_STEP}"
+            if (early := (n_trs - end) * scan.tr) > self.longest_pause:
+                return f"{early:g} s before the scan does. {OUT_OF_STEP} {SILENT}"
+            return None
+
+        if problem := mismatch(trs):
+            if not mismatch(voxels):
+                problem = f"{problem.partition('. ')[0]}. {TRANSPOSED}"
+            raise InputError(
+                f"{scan.name} has {trs} TRs of {voxels} voxels, but {what} in TR {end}, {problem}"
+            )
+
+    def _check_pauses(self, scan: Scan, trs: int, source: str, at: IntArray) -> None:
+        silent = ~np.isin(np.arange(min(trs, int(at.max()))), at)
+        for first, last in stretches(silent):
+            if (seconds := (last - first) * scan.tr) > self.longest_pause:
+                raise InputError(
+                    f"{source} has no words for {seconds:g} s, in TRs {first} to {last - 1} of "
+                    f"{scan.name}. Add the missing words, or check dataset.start. {SILENT}"
+                )
 
 
 def check_data(**files: Any) -> pd.DataFrame:
@@ -150,29 +215,12 @@ def _check_size(scan: Scan, shape: tuple[int, ...]) -> None:
             )
 
 
-def _check_end(scan: Scan, trs: int, voxels: int, what: str, end: int) -> None:
-    def mismatch(n_trs: int) -> str | None:
-        # What dataset.trim takes off the end was scanned all the same.
-        if (late := (end - n_trs - scan.trim[1]) * scan.tr) > MAX_SECONDS_PAST_SCAN:
-            return f"{late:g} s after the scan"
-        if (early := (n_trs - end) * scan.tr) > max(60, n_trs * scan.tr / 5):
-            return f"{early:g} s before the scan does"
-        return None
-
-    if problem := mismatch(trs):
-        advice = "Check dataset.tr and dataset.start, and that both files are of the same story."
-        if not mismatch(voxels):
-            advice = "The array looks transposed. Save it with TRs before voxels."
-        raise InputError(
-            f"{scan.name} has {trs} TRs of {voxels} voxels, but {what} in TR {end}, {problem}. "
-            + advice
-        )
-
-
-def _check_features(path: str, n_trs: int) -> None:
+def _check_features(path: str, n_trs: int) -> int:
+    """Give their width."""
     if (shape := read_array(path).shape)[0] != n_trs:
         advice = "Transpose it." if shape[1] == n_trs else "Give it a row for each TR."
         raise InputError(
             f"{path} has the shape {shape}, but the story's longest scan has {n_trs} TRs before "
             f"dataset.trim. {advice}"
         )
+    return shape[1]

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from lexicortex.evaluation.bootstrap import Estimate
+from lexicortex.evaluation.metrics import RANGES
 from lexicortex.evaluation.permutation import false_discovery_q
 from lexicortex.labels import PARTITION_FITS, control_of, is_control, partition
 from lexicortex.tsv import read_tsv
@@ -38,14 +39,24 @@ def contrast_scores(scores: pd.DataFrame) -> pd.DataFrame:
             }
             for contrast, cell, against, estimate in _contrasts(cells, metric, family[2]):
                 labels = zip(LABELS, (*family, metric, contrast, *cell, *against), strict=True)
-                rows.append({**dict(labels), "value": estimate.value, **estimate.test()})
-    tests = pd.DataFrame(rows, columns=[*LABELS, "value", "low", "high", "p"])
+                tested = estimate.test(*_range(metric, contrast))
+                rows.append({**dict(labels), "value": estimate.value, **tested})
+                rows[-1]["n_voxels"] = own.n_voxels.min()
+    tests = pd.DataFrame(rows, columns=[*LABELS, "value", "low", "high", "p", "n_voxels"])
     q = tests.groupby(FAMILY).p.transform(lambda p: false_discovery_q(p.to_numpy()))
-    return tests.assign(q=q, simulated=scores.simulated.any())
+    return tests.assign(q=q, simulated=scores.simulated.any(), n_voxels=tests.pop("n_voxels"))
 
 
 def read_tests(path: str | Path) -> pd.DataFrame:
     return read_tsv(path, text=LABELS).fillna(dict.fromkeys(AGAINST, ""))
+
+
+def _range(metric: str, contrast: str) -> tuple[float, float]:
+    """Of a score less chance, or less another score."""
+    lowest, highest = RANGES[metric]
+    if contrast == "chance":
+        return lowest - CHANCE[metric], highest - CHANCE[metric]
+    return lowest - highest, highest - lowest
 
 
 def _contrasts(

@@ -2,25 +2,29 @@
 
 import logging
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lexicortex.arrays import Columns, FloatArray, Fold, Rows, column_blocks
-from lexicortex.evaluation.bootstrap import block_errors, count_blocks
+from lexicortex.evaluation.bootstrap import cosine_errors, count_groups, score_errors
 from lexicortex.evaluation.fits import Arrays
+from lexicortex.evaluation.frequencies import Frequencies
 from lexicortex.evaluation.identification import segment_similarity
 from lexicortex.evaluation.metrics import correlate, cosine, r_squared
 from lexicortex.evaluation.protocols import Split
+from lexicortex.evaluation.reliability import explainable_variance, spearman_brown
 from lexicortex.evaluation.responses import Responses
 from lexicortex.evaluation.scaling import Scaled
-from lexicortex.evaluation.selection import training_ev
+from lexicortex.evaluation.selection import split_half, training_ev
 
 log = logging.getLogger(__name__)
 
 TARGETS_PER_BLOCK = 1024
+LEAST_SPREAD = 0.1
+"""A feature that all but stands still on the test side has no R², which would divide by that."""
 
 
 class Predictor(Protocol):
@@ -43,7 +47,7 @@ class Task:
     features : dict by story of arrays of shape (n_trs, n_dimensions)
     make_mapping : a function that returns a new, unfitted mapping
     standardize : whether inputs are z-scored, as targets always are, or only centred
-    block : if not 0, the TRs in a block of `lexicortex.evaluation.bootstrap`
+    block : if not 0, scores get errors, and those of identification take blocks of this many TRs
     segment : if not 0, the TRs in each stretch that a decoder is asked to identify
     """
 
@@ -56,13 +60,14 @@ class Task:
 
     def encode(self, split: Split) -> Arrays:
         """Predict voxels. Give ``predicted``, its scores, and ``ev`` and ``ceiling`` if known."""
-        inputs = Scaled(self._features(split), split.train.index, self.standardize)
-        targets = Scaled(self._brain(split), split.train.index, standardize=True)
-        arrays = self._fit(inputs, targets, split)
+        inputs = self._inputs(self._features(split), split)
+        arrays = self._fit(inputs, self._targets(split), split)
 
-        ev, test_story = training_ev(self.responses, split), split.runs[-1].story
+        ev, (test_story, part) = training_ev(self.responses, split), split.runs[-1]
         if self.responses.n_repeats[test_story] > 1:
             arrays["ceiling"] = self.responses.statistic(test_story, "ceiling")
+            if part == "mean":
+                arrays |= self._apart_from_choice(split, arrays["predicted"], halve=ev is None)
             # Voxels are fitted alike whatever their EV, so here the test story's may stand in.
             ev = self.responses.statistic(test_story, "ev") if ev is None else ev
         return arrays if ev is None else {**arrays, "ev": ev}
@@ -73,8 +78,7 @@ class Task:
         Give each dimension's ``r`` and ``r2``, each test row's ``cosine``, and the ``voxels`` used.
         Where the training side has no repeats to measure EV on, there is nothing to give.
         """
-        trained = np.unique(split.train.runs[split.train.index])
-        voxels = self.responses.valid(*(split.runs[run].story for run in trained))
+        voxels = self.responses.valid(*(run.story for run in split.runs))
         if ev_threshold is not None:
             if (ev := training_ev(self.responses, split)) is None:
                 return {}
@@ -83,41 +87,85 @@ class Task:
             log.info("No voxel is left to decode from.")
             return {"voxels": voxels}
 
-        train = split.train.index
-        inputs = Scaled(self._brain(split), train, self.standardize, columns=np.flatnonzero(voxels))
-        targets = Scaled(self._features(split), train, standardize=True)
+        inputs = replace(self._inputs(self._brain(split), split), columns=np.flatnonzero(voxels))
+        targets = Scaled(self._features(split), split.train.index, True, split.test.index)
         arrays = self._fit(inputs, targets, split)
         observed, predicted = targets.only(split.test.index)[:, :], arrays.pop("predicted")
+        arrays["r2"][observed.std(axis=0) < LEAST_SPREAD] = np.nan
         if self.segment and len(observed) >= 2 * self.segment:
             arrays["similarity"] = segment_similarity(observed, predicted, self.segment)
+        if frequencies := self.frequencies(split):
+            arrays["cosine_errors"] = cosine_errors(observed, predicted, frequencies)
+            arrays["n_blocks"] = np.array(len(observed) // self.block)
         return {**arrays, "cosine": cosine(observed, predicted), "voxels": voxels}
 
     def observed(self, split: Split) -> Columns:
         """The test side's responses."""
-        return Scaled(self._brain(split), split.train.index, True, rows=split.test.index)
+        return self._targets(split).only(split.test.index)
+
+    def frequencies(self, split: Split, n_trs: int | None = None) -> Frequencies | None:
+        """Those of the test side, or of a part of it, unless it gets no statistics."""
+        story, n_trs = split.runs[-1].story, n_trs or len(split.test.index)
+        if not (self.block and count_groups(n_trs)):
+            return None
+        is_whole = n_trs == self.responses.lengths[story]
+        return Frequencies(n_trs, self.responses.drift(story) if is_whole else None)
+
+    def _inputs(self, runs: Sequence[Columns], split: Split) -> Scaled:
+        test = split.test.index if self.standardize else None
+        return Scaled(runs, split.train.index, self.standardize, test)
+
+    def _targets(self, split: Split) -> Scaled:
+        return Scaled(self._brain(split), split.train.index, standardize=True)
 
     def _brain(self, split: Split) -> list[Columns]:
-        return [self.responses.series(*run) for run in split.runs]
+        return [self.responses.series(*run, split.tested(n)) for n, run in enumerate(split.runs)]
 
     def _features(self, split: Split) -> list[Columns]:
-        return [self.features[run.story] for run in split.runs]
+        return [
+            self.responses.without_drift(story, self.features[story], split.tested(number))
+            for number, (story, _) in enumerate(split.runs)
+        ]
 
     def _fit(self, inputs: Scaled, targets: Scaled, split: Split) -> Arrays:
         log.info("Fitting %s to %d targets", inputs.shape, targets.shape[1])
         mapping = self.make_mapping()
         mapping.fit(inputs, targets.only(split.train.index), split.train, split.folds)
-        predicted, observed = mapping.predict(inputs, split.test), targets.only(split.test.index)
-        n_blocks = count_blocks(len(predicted), self.block) if self.block else 0
-        blocks = column_blocks(observed.shape[1], TARGETS_PER_BLOCK)
-        parts = [_score(observed[:, block], predicted[:, block], n_blocks) for block in blocks]
-        scores = {name: np.hstack([part[name] for part in parts]) for name in parts[0]}
+        predicted = mapping.predict(inputs, split.test)
+        scores = _scores(targets.only(split.test.index), predicted, self.frequencies(split))
         return {**scores, **mapping.learned(), "predicted": predicted}
 
+    def _apart_from_choice(self, split: Split, predicted: FloatArray, *, halve: bool) -> Arrays:
+        """A ceiling from TRs that did not choose the voxels, since those overrate it.
 
-def _score(observed: FloatArray, predicted: FloatArray, n_blocks: int) -> Arrays:
-    scores = {"r": correlate(observed, predicted), "r2": r_squared(observed, predicted)}
-    if n_blocks:
-        # Three digits are enough for an error, and these are most of a fit file.
-        errors = np.clip(block_errors(observed, predicted, n_blocks), -6e4, 6e4).astype(np.float16)
-        scores["r_errors"], scores["r2_errors"] = errors
-    return scores
+        If only the test side can choose them, each half of it chooses for the other.
+        """
+        story, trs = split.runs[-1].story, split.test.within(len(split.runs) - 1)
+        n_repeats = self.responses.n_repeats[story]
+        if not halve:
+            reliability = split_half(self.responses, [(story, trs, None)])
+            return {"test_ceiling": spearman_brown(reliability, n_repeats)}
+        halves = np.arange(len(trs) // 2 * 2).reshape(2, -1)
+        both = np.array([split_half(self.responses, [(story, trs[own], None)]) for own in halves])
+        targets, frequencies = self._targets(split), self.frequencies(split, halves.shape[1])
+        scores = [
+            _scores(targets.only(split.test.index[own]), predicted[own], frequencies)
+            for own in halves
+        ]
+        return {
+            "half_ev": explainable_variance(both[::-1]),
+            "half_ceiling": spearman_brown(both, n_repeats),
+            **{f"half_{name}": np.array([own[name] for own in scores]) for name in scores[0]},
+        }
+
+
+def _scores(observed: Columns, predicted: FloatArray, frequencies: Frequencies | None) -> Arrays:
+    parts = []
+    for block in column_blocks(observed.shape[1], TARGETS_PER_BLOCK):
+        pair = observed[:, block], predicted[:, block]
+        parts.append({"r": correlate(*pair), "r2": r_squared(*pair)})
+        if frequencies:
+            # Three digits are enough for an error, and these are most of a fit file.
+            errors = np.clip(score_errors(*pair, frequencies), -6e4, 6e4).astype(np.float16)
+            parts[-1]["r_errors"], parts[-1]["r2_errors"] = errors
+    return {name: np.hstack([part[name] for part in parts]) for name in parts[0]}

@@ -1,4 +1,4 @@
-"""Each voxel's p-value from shuffling blocks of time, and the false discovery rate."""
+"""Each voxel's p-value from flipping the signs of frequencies, and the false discovery rate."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,45 +6,51 @@ from typing import NamedTuple
 import numpy as np
 
 from lexicortex.arrays import Columns, FloatArray, IntArray, column_blocks, unit_columns
+from lexicortex.evaluation.frequencies import Frequencies, sum_groups
 
-VOXELS_PER_BLOCK = 512
+VOXELS_PER_BLOCK, FLIPS_PER_BLOCK = 512, 2048
+MAX_TERMS = 384
+"""A longer test side flips several frequencies as one."""
 
 
 class Side(NamedTuple):
-    """One split's responses and predictions, and the number of blocks that they are cut into."""
+    """One split's responses and predictions."""
 
     observed: Columns
     predicted: Columns
-    n_blocks: int
+    frequencies: Frequencies
 
 
-def permutation_p(sides: Sequence[Side], n_permutations: int, widen: float = 1) -> FloatArray:
+def permutation_p(sides: Sequence[Side], n_permutations: int, dependence: float = 1) -> FloatArray:
     """The one-sided p-value of each voxel's mean r over the splits, as (b + 1) / (n + 1).
 
-    Shuffling changes no mean or variance, so r is the sum over blocks of each observed block's
-    product with the predicted block that lands on it. Those products are taken once for every pair,
-    and one matrix product then adds them up for all shuffles. TRs after the last whole block stay.
+    Flipping the sign of a cosine in the prediction keeps its autocorrelation, and its length. Since
+    r is a sum with a term for each cosine, a flip scores as well as the truth exactly if the terms
+    that it flips sum to zero or less. One matrix product gives those sums for all flips.
 
     Parameters
     ----------
-    widen : a factor for the null's spread, where the splits are not independent
+    dependence : the variance of r over what it would be if the splits were independent
+        r is scaled down by its root where r is small, and not at all at the most that flips can
+        reach, since dependence does not move that bound.
     """
-    choices = np.hstack([_pairings(s.n_blocks, n_permutations, i) for i, s in enumerate(sides)])
-    # The first row becomes the observed r less that of each shuffle, which keeps ties exact.
-    centre = choices[1:].mean(axis=0) * (1 - widen)
-    margins = (choices[0] - centre - widen * choices[1:]).astype(np.float32)
-    p = np.empty(sides[0].observed.shape[1])
-    for block in column_blocks(len(p), VOXELS_PER_BLOCK):
-        products = np.vstack([_block_products(side, block) for side in sides])
-        reached = np.count_nonzero(margins @ products <= 0, axis=0)
-        p[block] = (1 + reached) / (1 + n_permutations)
-    return p
+    n_terms = min(sum(side.frequencies.n_trs for side in sides), MAX_TERMS)
+    flipped = flips(n_terms, n_permutations)
+    reached = np.zeros(sides[0].observed.shape[1])
+    for block in column_blocks(len(reached), VOXELS_PER_BLOCK):
+        terms = sum_groups(np.vstack([_terms(side, block) for side in sides]), n_terms)
+        r, most = terms.sum(axis=0), np.abs(terms).sum(axis=0)
+        nearness = (r / np.where(most > 0, most, 1)) ** 2
+        allowance = (r - r / np.sqrt(dependence - (dependence - 1) * nearness)) / 2
+        for some in column_blocks(n_permutations, FLIPS_PER_BLOCK):
+            lost = flipped[some].astype(np.float32) @ terms
+            reached[block] += np.count_nonzero(lost <= allowance, axis=0)
+    return (1 + reached) / (1 + n_permutations)
 
 
-def shuffles(n_blocks: int, n_permutations: int, split: int) -> IntArray:
-    """The order of the blocks in each shuffle. It is the same for every voxel and feature set."""
-    order = np.tile(np.arange(n_blocks), (n_permutations, 1))
-    return np.random.default_rng(split).permuted(order, axis=1)
+def flips(n_terms: int, n_permutations: int) -> IntArray:
+    """A 1 for each term that each permutation flips. They are the same for all voxels and fits."""
+    return np.random.default_rng(0).integers(2, size=(n_permutations, n_terms), dtype=np.uint8)
 
 
 def false_discovery_q(p: FloatArray) -> FloatArray:
@@ -56,18 +62,9 @@ def false_discovery_q(p: FloatArray) -> FloatArray:
     return q
 
 
-def _pairings(n_blocks: int, n_permutations: int, split: int) -> FloatArray:
-    """A row for the true order and for each shuffle, with 1 for each pair of blocks that meet."""
-    orders = np.vstack([np.arange(n_blocks), shuffles(n_blocks, n_permutations, split)])
-    return np.eye(n_blocks, dtype=np.float32)[orders].reshape(len(orders), -1)
-
-
-def _block_products(side: Side, voxels: slice) -> FloatArray:
-    n_blocks, length = side.n_blocks, side.observed.shape[0] // side.n_blocks
+def _terms(side: Side, voxels: slice) -> FloatArray:
     observed, predicted = (
-        unit_columns(series[:, voxels])[: n_blocks * length].T.astype(np.float32, order="C")
+        side.frequencies(unit_columns(series[:, voxels]).astype(np.float32))
         for series in (side.observed, side.predicted)
     )
-    shape = (-1, n_blocks, length)
-    products = observed.reshape(shape) @ predicted.reshape(shape).transpose(0, 2, 1)
-    return products.reshape(len(products), -1).T
+    return observed * predicted

@@ -29,6 +29,11 @@ class Split:
     test: Rows
     folds: Sequence[Fold]
 
+    def tested(self, run: int) -> IntArray | None:
+        """The test block of a run that is on both sides."""
+        block = self.test.within(run)
+        return block if len(block) and len(self.train.within(run)) else None
+
 
 @dataclass(frozen=True)
 class Design:
@@ -132,9 +137,13 @@ PROTOCOLS: dict[str, Callable[[Mapping[str, int], Design], list[Split]]] = {
     "heldout_time": heldout_time,
     "heldout_story": heldout_story,
 }
-DEPENDENCE = {"heldout_story": 1.0, "heldout_time": 2**0.5}
-"""How much wider a score's error is than if its splits were independent.
 
-Under ``heldout_time`` each test block trains the other splits, so a chance likeness of two blocks
-counts twice. That at most doubles the variance of their mean.
-"""
+
+def dependence(protocol: str, n_splits: int) -> float:
+    """The variance of a mean score, over what it would be if its splits were independent.
+
+    Under ``heldout_time`` each test block trains the other splits, so a chance likeness of two
+    blocks counts twice, which at most doubles the variance. That r ignores the size of each
+    split's prediction takes some of this back, by an amount that simulated nulls gave.
+    """
+    return 2 - 1 / (2 * n_splits) if protocol == "heldout_time" else 1

@@ -12,7 +12,7 @@ import numpy as np
 from lexicortex.evaluation.fits import LABELS, Arrays
 from lexicortex.evaluation.fitting import Predictor, Task
 from lexicortex.evaluation.permutation import Side, false_discovery_q, permutation_p
-from lexicortex.evaluation.protocols import DEPENDENCE, PROTOCOLS, Design, Split
+from lexicortex.evaluation.protocols import PROTOCOLS, Design, Split, dependence
 from lexicortex.evaluation.responses import Responses
 from lexicortex.features.loading import layers_to_try, load_bands
 from lexicortex.storage import create_stored
@@ -57,14 +57,14 @@ def run_fit(
 
     with create_stored(path, "fit") as file:
         file.attrs.update({key: labels[key] for key in LABELS}, simulated=responses.simulated)
-        predictions = [arrays.pop("predicted", None) for arrays in best]
-        if permutations and all("r_errors" in arrays for arrays in best):
-            sides = [
-                Side(task.observed(split), predicted, len(arrays["r_errors"]))
-                for split, predicted, arrays in zip(splits, predictions, best, strict=True)
-                if predicted is not None
-            ]
-            p = permutation_p(sides, permutations, DEPENDENCE[labels["protocol"]])
+        sides = [
+            Side(task.observed(split), predicted, frequencies)
+            for split, arrays in zip(splits, best, strict=True)
+            if (predicted := arrays.pop("predicted", None)) is not None
+            and (frequencies := task.frequencies(split))
+        ]
+        if permutations and len(sides) == len(splits):
+            p = permutation_p(sides, permutations, dependence(labels["protocol"], len(splits)))
             p[np.isnan(sum(arrays["r"] for arrays in best))] = np.nan
             file.update(p=p, q=false_discovery_q(p))
         for number, (split, arrays, sweep) in enumerate(zip(splits, best, sweeps, strict=True)):

@@ -8,25 +8,33 @@ import numpy as np
 
 from lexicortex.arrays import Columns, FloatArray, IntArray
 
+ROUNDING = 1e-6
+"""The share of a column's largest value that computing it may have left in any other."""
+LARGEST_SPREAD, FARTHEST = 4, 6
+
 
 @dataclass(frozen=True)
 class Scaled:
     """Runs laid end to end and centred, which are read and scaled a block of columns at a time.
 
-    A column that has NaN, or is constant, in the training rows is zero throughout. NaN in any
-    other row is zero too, which is the training mean.
+    A column that has NaN, or is constant but for rounding, in the training rows is zero
+    throughout. NaN in any other row is zero too, which is the training mean.
 
     Attributes
     ----------
     runs : matrices of shape (n_trs, n_columns)
     train : the rows whose statistics are used
     standardize : whether to divide by the standard deviation too
+    test : if given, a column that barely moves in training is kept from being huge elsewhere
+        In these rows it is scaled back to its training size, if it is `LARGEST_SPREAD` times that.
+        In any row it is held to its training range, or to `FARTHEST` standard deviations.
     rows, columns : those to give, in ascending order, if not all
     """
 
     runs: Sequence[Columns]
     train: IntArray
     standardize: bool
+    test: IntArray | None = None
     rows: IntArray | None = None
     columns: IntArray | None = None
 
@@ -45,14 +53,20 @@ class Scaled:
         mean = training.mean(axis=0, dtype=np.float64).astype(np.float32)
         training -= mean
         spread = np.sqrt(np.einsum("ij,ij->j", training, training) / len(training))
-        live = spread > 1e-6 * np.abs(mean)  # more than rounding error, and not NaN
+        live = spread > ROUNDING * np.fmax(np.fmax.reduce(values), -np.fmin.reduce(values))
 
         if self.rows is self.train:
             values = training
         else:
-            values = values if self.rows is None else values[self.rows]
             values -= mean
             values[np.isnan(values)] = 0
+            if self.test is not None:
+                size = np.sqrt(np.square(values[self.test], dtype=np.float64).mean(axis=0))
+                huge = size > LARGEST_SPREAD * spread
+                values[np.ix_(self.test, huge)] *= spread[huge] / size[huge]
+                bound = np.maximum(FARTHEST * spread, np.abs(training).max(axis=0))
+                np.clip(values, -bound, bound, out=values)
+            values = values if self.rows is None else values[self.rows]
         if self.standardize:
             values /= np.where(live, spread, 1)
         values[:, ~live] = 0

@@ -11,18 +11,20 @@ import pandas as pd
 from lexicortex.arrays import BoolArray, FloatArray, IntArray
 from lexicortex.evaluation.bootstrap import Estimate, mean_errors
 from lexicortex.evaluation.fits import LABELS, Arrays, Fit
-from lexicortex.evaluation.identification import SHARES, identification_scores
-from lexicortex.evaluation.metrics import normalize_r, normalize_r_squared
-from lexicortex.evaluation.protocols import DEPENDENCE
+from lexicortex.evaluation.identification import identification_scores
+from lexicortex.evaluation.metrics import RANGES, normalize_r, normalize_r_squared
+from lexicortex.evaluation.protocols import dependence
 from lexicortex.tsv import read_tsv
 
 COLUMNS = (*LABELS, "metric", "value", "n", "n_left_out", "simulated", "sd", "n_seeds")
-BY_VOXEL = ("r", "r2", "ev", "ceiling", "q")
+OF_HALVES = ("half_r", "half_r2", "half_ev", "half_ceiling")
+BY_VOXEL = ("r", "r2", "ev", "ceiling", "q", "test_ceiling", *OF_HALVES)
 DEFAULT_FDR = 0.05
+MIN_BLOCKS = 3
 
 
 class Scores(NamedTuple):
-    """One split's values of a metric, and each block's part in the error of their mean."""
+    """One split's values of a metric, and the parts of the error of their mean."""
 
     values: FloatArray
     errors: FloatArray = np.empty(0)
@@ -34,9 +36,12 @@ def mean_scores(fits: Iterable[Fit], ev_threshold: float, fdr: float = DEFAULT_F
     Besides the columns of ``scores.tsv``, ``errors`` holds those of an `Estimate`.
     """
     scores = _over_seeds([row for fit in fits for row in _rows(fit, ev_threshold, fdr)])
-    tests = [Estimate(row.value, row.errors).test() for row in scores.itertuples()]
+    tests = [
+        Estimate(row.value, row.errors).test(*RANGES.get(row.metric, ()))
+        for row in scores.itertuples()
+    ]
     limits = pd.DataFrame(tests, columns=["low", "high"], dtype=float)
-    return scores.join(limits.mask(scores.metric.isin(SHARES), limits.clip(0, 1), axis=0))
+    return scores.drop(columns="n_voxels").join([limits, scores.n_voxels])
 
 
 def region_scores(
@@ -49,10 +54,10 @@ def region_scores(
     rows = []
     for fit in fits:
         for region, columns in regions.items():
-            splits = [{k: a[k][columns] for k in BY_VOXEL if k in a} for a in fit.splits]
+            splits = [{k: a[k][..., columns] for k in BY_VOXEL if k in a} for a in fit.splits]
             own = _rows(replace(fit, splits=splits), ev_threshold, fdr)
             rows += [{"region": region, **row} for row in own]
-    return _over_seeds(rows, "region").drop(columns="errors")
+    return _over_seeds(rows, "region").drop(columns=["errors", "n_voxels"])
 
 
 def voxel_scores(fits: Iterable[Fit]) -> dict[str, FloatArray]:
@@ -75,12 +80,12 @@ def voxel_scores(fits: Iterable[Fit]) -> dict[str, FloatArray]:
 def read_scores(path: str | Path) -> pd.DataFrame:
     """Read ``scores.tsv``, with its labels as text. A file with no seed columns had one seed."""
     scores = read_tsv(path, text=LABELS)
-    absent = {"sd": np.nan, "n_seeds": 1, "low": np.nan, "high": np.nan}
+    absent = {"sd": np.nan, "n_seeds": 1, **dict.fromkeys(["low", "high", "n_voxels"], np.nan)}
     return scores.assign(**{name: value for name, value in absent.items() if name not in scores})
 
 
 def _over_seeds(records: list[dict[str, Any]], *more_labels: str) -> pd.DataFrame:
-    rows = pd.DataFrame(records, columns=[*more_labels, *COLUMNS, "errors"])
+    rows = pd.DataFrame(records, columns=[*more_labels, *COLUMNS, "errors", "n_voxels"])
     keys = [*more_labels, *LABELS, "metric"]
     cells = rows.groupby(keys, sort=False)
     seeds, errors = cells.value, rows.errors.to_numpy()
@@ -100,7 +105,7 @@ def _rows(fit: Fit, ev_threshold: float, fdr: float) -> Iterator[dict[str, Any]]
         splits = [_encoding_scores(arrays, fit, ev_threshold, fdr) for arrays in fit.splits]
     else:
         splits = [_decoding_scores(arrays, fit.labels["voxels"]) for arrays in fit.splits]
-    share = DEPENDENCE.get(fit.labels["protocol"], 1) / len(splits)
+    share = dependence(fit.labels["protocol"], len(splits)) ** 0.5 / len(splits)
     for voxels, metric in splits[0]:
         scores = [split.get((voxels, metric), Scores(np.empty(0))) for split in splits]
         defined = [own.values[~np.isnan(own.values)] for own in scores]
@@ -113,8 +118,17 @@ def _rows(fit: Fit, ev_threshold: float, fdr: float) -> Iterator[dict[str, Any]]
             "n": n,
             "n_left_out": np.mean([len(own.values) for own in scores]) - n,
             "simulated": fit.simulated,
+            "n_voxels": np.mean([_count_voxels(own, voxels, ev_threshold) for own in fit.splits]),
             "errors": share * np.concatenate(errors) if all(map(len, errors)) else np.empty(0),
         }
+
+
+def _count_voxels(arrays: Arrays, voxels: str, ev_threshold: float) -> int:
+    """Those that were predicted, or decoded from."""
+    if "r" not in arrays or "voxels" in arrays:
+        return int(np.sum(arrays.get("voxels", 0)))
+    chosen = arrays.get("ev", np.nan) > ev_threshold if voxels == "high_ev" else True
+    return int(np.sum(chosen & ~np.isnan(arrays["r"])))
 
 
 def _voxel_metrics(arrays: Arrays, fit: Fit, suffix: str = "") -> dict[str, FloatArray]:
@@ -136,11 +150,37 @@ def _encoding_scores(
     sets = {"all": np.ones(len(arrays["r"]), bool)}
     if "ev" in arrays:
         sets["high_ev"] = arrays["ev"] > ev_threshold
-    return {
+    scores = {
         (voxels, metric): _over_columns(values, errors.get(metric), chosen)
         for voxels, chosen in sets.items()
         for metric, values in metrics.items()
     }
+    if "test_ceiling" in arrays or "half_ceiling" in arrays:
+        for metric in ("r", "r2"):
+            scores["high_ev", f"{metric}_norm"] = _share_of_ceiling(arrays, metric, ev_threshold)
+    return scores
+
+
+def _share_of_ceiling(arrays: Arrays, metric: str, ev_threshold: float) -> Scores:
+    """The high-EV voxels' mean score over their mean ceiling, on TRs that did not choose them.
+
+    One voxel's ceiling on so few TRs is too noisy to divide by.
+    """
+    if "half_ceiling" in arrays:
+        parts = {name.removeprefix("half_"): own for name, own in arrays.items() if "half_" in name}
+    else:
+        parts = {name: np.asarray(own)[None] for name, own in arrays.items()}
+        parts["ceiling"] = parts["test_ceiling"]
+    values, ceiling = parts[metric], parts["ceiling"].astype(float)
+    high = parts["ev"] > ev_threshold
+    chosen = high & ~np.isnan(values + ceiling)
+    if not (total := ceiling[chosen].sum()) > 0:
+        return Scores(np.full(round(high.sum() / len(high)), np.nan))
+    total = np.sqrt(total * chosen.sum()) if metric == "r" else total
+    shares = np.full(-(-chosen.sum() // len(high)), values[chosen].sum() / total)
+    errors = parts.get(f"{metric}_errors", np.empty((len(high), 0, 1)))
+    summed = np.where(chosen[:, None], errors, 0).sum(axis=2, dtype=np.float64)
+    return Scores(shares, summed.ravel() / total)
 
 
 def _decoding_scores(arrays: Arrays, voxels: str) -> dict[tuple[str, str], Scores]:
@@ -153,12 +193,24 @@ def _decoding_scores(arrays: Arrays, voxels: str) -> dict[tuple[str, str], Score
         over_time = {"cosine": arrays["cosine"]}
         if "similarity" in arrays:
             over_time |= identification_scores(arrays["similarity"])
-        for metric, values in over_time.items():
-            n_blocks = len(arrays.get("r_errors", ()))
-            scores[metric] = Scores(
-                values, mean_errors(values, n_blocks) if n_blocks else np.empty(0)
-            )
+        scores |= {metric: _over_time(values, arrays) for metric, values in over_time.items()}
     return {(voxels, metric): own for metric, own in scores.items()}
+
+
+def _over_time(values: FloatArray, arrays: Arrays) -> Scores:
+    """Ranks have no frequencies, so their errors come from blocks of time.
+
+    They are widened by as much as the same blocks understate the error of the cosine.
+    """
+    by_frequency = arrays.get("cosine_errors", np.empty(0))
+    if values is arrays["cosine"] and len(by_frequency):
+        return Scores(values, by_frequency)
+    n_blocks = min(int(arrays.get("n_blocks", len(arrays.get("r_errors", ())))), len(values))
+    if n_blocks < MIN_BLOCKS:
+        return Scores(values)
+    by_block = np.linalg.norm(mean_errors(arrays["cosine"], n_blocks))
+    widening = max(np.linalg.norm(by_frequency) / (by_block or np.inf), 1)
+    return Scores(values, widening * mean_errors(values, n_blocks))
 
 
 def _over_columns(

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from lexicortex.digests import file_digest
 from lexicortex.errors import InputError
 
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
@@ -33,7 +34,7 @@ def local_folder(model_id: str, mirror: str | None = None) -> Path | None:
 
 def model_files(folder: Path) -> list[Path]:
     """The files of a local model that its features depend on."""
-    suffixes = {".json", ".txt", ".model", ".safetensors", ".bin"}
+    suffixes = {".json", ".txt", ".model", ".spm", ".codes", ".tiktoken", ".safetensors", ".bin"}
     return sorted(path for path in folder.iterdir() if path.suffix in suffixes)
 
 
@@ -50,9 +51,10 @@ def fetch_checkpoint(
     """
     # A mirror's folder does not say which revision it holds.
     if folder := local_folder(model_id, None if revision else mirror):
-        stamps = [(f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in model_files(folder)]
-        digest = hashlib.sha256(json.dumps(stamps).encode()).hexdigest()[:16]
-        return Checkpoint(model_id, f"local-{digest}", str(folder.absolute()))
+        files = [(file.name, file_digest(file)) for file in model_files(folder)]
+        digest = hashlib.sha256(json.dumps(files).encode()).hexdigest()[:16]
+        # Left relative, it names a copied study's own model and not the original's.
+        return Checkpoint(model_id, f"local-{digest}", str(folder))
 
     folder = _download(model_id, revision, SMALL_FILES)
     commit = folder.name

@@ -13,7 +13,7 @@ from lexicortex.reporting.names import MAPPING_NAMES, PROTOCOLS, VOXELS, feature
 from lexicortex.reporting.table import MISSING, SIMULATED, Table, number
 
 CELL = ["subject", "direction", "mapping", "model", "representation", "voxels"]
-INTERVALS = "Brackets hold 95% intervals, from resampling blocks of time within the subject."
+INTERVALS = "Brackets hold 95% intervals, from resampling groups of frequencies within the subject."
 
 
 def interval_table(scores: pd.DataFrame, fdr: float) -> Table:
@@ -23,7 +23,7 @@ def interval_table(scores: pd.DataFrame, fdr: float) -> Table:
     data = data.merge(shares.rename(columns={"value": "significant"}), "left", CELL)
     return _table(
         data,
-        f"Mean r. {INTERVALS} A voxel is significant by block permutation, at a false discovery "
+        f"Mean r. {INTERVALS} A voxel is significant by permutation, at a false discovery "
         f"rate of {fdr:g}.",
         ["Direction", "Mapping", "Features", "r", "Significant"],
         lambda row: [*_labels(row), _interval(row, ".3f"), number(row.significant, ".1%")],

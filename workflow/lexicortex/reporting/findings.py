@@ -11,73 +11,104 @@ from lexicortex.reporting.sentences import span, subjects
 from lexicortex.reporting.table import number
 
 
-def describe(comparison: Comparison, fdr: float) -> Iterator[str]:
-    """The best model against chance and the controls; then representations, then mappings.
+def headline(comparison: Comparison, fdr: float, unit: str = "voxels") -> Iterator[str]:
+    """The best model against chance and the controls, and the controls' own scores.
 
     A difference is spoken of only where its q is at most ``fdr``.
     """
-    r, tests = comparison.r.dropna(), comparison.tests
-    tests = tests.assign(above=(tests.q <= fdr) & (tests.value > 0))
-    tests = tests.assign(below=(tests.q <= fdr) & (tests.value < 0))
+    r, tests = _scored(comparison).dropna(), _with_verdicts(comparison.tests, fdr)
     controlling = [is_control(*features) for features in r.index]
     models, controls = r.drop(r.index[controlling]), r.loc[r.index[controlling]]
-    if len(models):
-        yield from _best_model(models, tests)
-    if len(plain := controls.query("representation == 'control'")):
+    if models.size:
+        best = models.mean(axis=1).idxmax()
+        own = tests[(tests.model == best[0]) & (tests.representation == best[1])]
+        yield from _best_model(feature_name(*best), models.loc[best], own)
+        if len(shares := 100 * comparison.significant.loc[best].dropna()):
+            yield f"Of all {unit}, it predicts {span(shares, '.1f')}% above chance."
+    if (plain := controls.query("representation == 'control'")).size:
         levels = (f"{name} has r = {_level(row)}" for (name, _), row in plain.iterrows())
         yield f"Of the controls, {', and '.join(levels)}."
     elif not any(is_control(*features) for features in comparison.r.index):
         yield "No control was run, so these scores have no baseline."
+    if len(unscored := comparison.r.columns.difference(r.columns)):
+        yield f"There is no score for {', '.join(unscored)}."
+
+
+def describe(comparison: Comparison, fdr: float, unit: str = "voxels") -> Iterator[str]:
+    """The `headline`; then representations, then mappings."""
+    yield from headline(comparison, fdr, unit)
+    tests = _with_verdicts(comparison.tests, fdr)
     kinds = tests.query("contrast == 'representation' and model == against_model")
     for (first, second), own in kinds.groupby(["representation", "against_representation"]):
         yield from _paired(own, first.upper(), second.upper(), "model and subject")
     yield from _paired(
         tests.query("contrast == 'mapping'"), "Ridge", "the BiLSTM", "features and subject"
     )
-    if len(r) < len(comparison.r):
+    if _scored(comparison).isna().any(axis=None):
         yield "Feature sets that lack a score for some subject are left out here."
 
 
 def describe_partition(tests: pd.DataFrame, fdr: float) -> Iterator[str]:
     """For each model, the parts of its variance that are reliably above zero."""
     for model, own in tests.groupby("model", sort=False):
-        found = own.assign(above=(own.q <= fdr) & (own.value > 0)).groupby("representation").above
-        ie, hs, either = (subjects(found.sum()[p], found.size()[p]) for p in list(PARTS)[1:])
+        if (own := _with_verdicts(own, fdr)).empty:
+            yield f"The test side is too short to test the parts of {model}'s variance."
+            continue
+        found = own.groupby("representation").above.agg(["sum", "size"]).reindex(list(PARTS))
+        counts = found.fillna(0).astype(int).values[1:]
+        ie, hs, either = (subjects(*count) for count in counts)
         yield (
             f"Beyond word rate, {model}'s HS reliably explains variance of its own in {hs}, and "
             f"its IE in {ie}. They have a reliable part in common in {either}."
         )
 
 
-def _best_model(models: pd.DataFrame, tests: pd.DataFrame) -> Iterator[str]:
-    best = models.mean(axis=1).idxmax()
-    name, level = feature_name(*best), _level(models.loc[best])
-    own = tests[(tests.model == best[0]) & (tests.representation == best[1])]
-    chance = own.query("contrast == 'chance'")
-    if chance.q.isna().all():
+def _scored(comparison: Comparison) -> pd.DataFrame:
+    return comparison.r.dropna(axis=1, how="all")
+
+
+def _with_verdicts(tests: pd.DataFrame, fdr: float) -> pd.DataFrame:
+    """The tests that could be made. One that could not is neither passed nor failed."""
+    made = tests.dropna(subset="q")
+    reliable = made.q <= fdr
+    return made.assign(above=reliable & (made.value > 0), below=reliable & (made.value < 0))
+
+
+def _best_model(name: str, r: pd.Series, tests: pd.DataFrame) -> Iterator[str]:
+    level, chance = _level(r), tests.query("contrast == 'chance'")
+    if chance.empty:
         yield f"{name} has the highest mean, r = {level}, but the test side is too short for tests."
         return
-    if not chance.above.any():
+    if chance.above.any():
+        clear = subjects(chance.above.sum(), len(chance))
+        yield (
+            f"{name} has the highest mean of the models, r = {level}, and is above chance in "
+            f"{clear}."
+        )
+    else:
         yield f"The model with the highest mean, {name}, is not clear of chance: r = {level}."
-        return
-    clear = subjects(chance.above.sum(), len(chance))
-    yield f"{name} has the highest mean of the models, r = {level}, and is above chance in {clear}."
-    beaten, unbeaten = [], []
-    for control, rivals in own.query("contrast == 'control'").groupby("against_model", sort=False):
+    wins, losses, ties = [], [], []
+    for control, own in tests.query("contrast == 'control'").groupby("against_model", sort=False):
         base, kind = control_of(control)
         rival = f"its {kind} control" if base else kind
-        if wins := rivals.above.sum():
-            beaten.append(f"{rival} in {subjects(wins, len(rivals))}")
-        else:
-            unbeaten.append(rival)
-    clauses = [f"beats {', and '.join(beaten)}"] * bool(beaten)
-    clauses += [f"does not reliably beat {' or '.join(unbeaten)} in any subject"] * bool(unbeaten)
+        if own.above.any():
+            wins.append(f"{rival} in {subjects(own.above.sum(), len(own))}")
+        elif chance.above.any():
+            ties.append(rival)
+        if own.below.any():
+            losses.append(f"{rival} in {subjects(own.below.sum(), len(own))}")
+    clauses = [f"beats {', and '.join(wins)}"] * bool(wins)
+    clauses += [f"does not reliably beat {' or '.join(ties)} in any subject"] * bool(ties)
     if clauses:
         yield f"It {', but '.join(clauses)}."
+    if losses:
+        yield f"It loses to {', and to '.join(losses)}."
+    if len(untested := r.index.difference(chance.subject)):
+        yield f"These counts leave out {', '.join(untested)}, whose test side is too short to test."
 
 
 def _paired(tests: pd.DataFrame, first: str, second: str, pairs: str) -> Iterator[str]:
-    if (tests := tests.dropna(subset="q")).empty:
+    if tests.empty:
         return
     if not (tests.above.any() or tests.below.any()):
         yield f"{first} and {second} do not differ reliably in any pair of {pairs}."

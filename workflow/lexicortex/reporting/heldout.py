@@ -6,15 +6,19 @@ from dataclasses import dataclass
 import pandas as pd
 
 from lexicortex.reporting.names import MAPPINGS, VOXELS
+from lexicortex.reporting.sentences import span
 
 HELD_OUT = {"heldout_story": "a held-out story", "heldout_time": "held-out blocks of the story"}
+CELL = ["model", "representation", "subject"]
+FEWEST_VOXELS, LEAST_SHARE = 20, 0.01
 
 
 @dataclass(frozen=True)
 class Comparison:
     """Mean r with a row for each model and representation, and a column for each subject.
 
-    ``reach`` holds half the width of each one's interval, and ``tests`` the tests of those means.
+    ``low`` and ``high`` hold each one's interval, and ``tests`` the tests of those means.
+    ``n_voxels`` has each subject's count, and ``significant`` the share of all voxels that pass.
     """
 
     protocol: str
@@ -22,11 +26,16 @@ class Comparison:
     mapping: str
     voxels: str
     r: pd.DataFrame
-    reach: pd.DataFrame
+    low: pd.DataFrame
+    high: pd.DataFrame
+    significant: pd.DataFrame
+    n_voxels: pd.Series
     tests: pd.DataFrame
 
     def title(self, unit: str) -> str:
         voxels = VOXELS[self.voxels].replace("voxels", unit)
+        if self.voxels == "high_ev":
+            voxels = f"{span(self.n_voxels, ',.0f')} {voxels}"
         side = "of" if self.direction == "encoding" else "from"
         return f"{self.direction.capitalize()} {side} {voxels} with {MAPPINGS[self.mapping]}"
 
@@ -36,17 +45,18 @@ def comparisons(scores: pd.DataFrame, tests: pd.DataFrame) -> Iterator[Compariso
 
     Joint fits with banded ridge stand among those with plain ridge.
     """
-    r = scores.query("metric == 'r' and (mapping != 'banded_ridge' or representation == 'joint')")
-    r = r.assign(mapping=r.mapping.replace("banded_ridge", "ridge"), reach=r.high - r.value)
+    scores = scores.query("mapping != 'banded_ridge' or representation == 'joint'")
+    scores = scores.assign(mapping=scores.mapping.replace("banded_ridge", "ridge"))
     tests = tests.query("metric == 'r'")
     # Ridge against the BiLSTM is told with the BiLSTM's scores.
     told_with = tests.against_mapping.where(tests.contrast == "mapping", tests.mapping)
     tests = tests.assign(mapping=told_with.replace("banded_ridge", "ridge"))
     for protocol in HELD_OUT:
         for direction in ("encoding", "decoding"):
-            chosen = r[(r.protocol == protocol) & (r.direction == direction)]
+            chosen = scores[(scores.protocol == protocol) & (scores.direction == direction)]
             for mapping, own in chosen.groupby("mapping", sort=False):
-                cells = leading(own).set_index(["model", "representation", "subject"])
+                cells = leading(own.query("metric == 'r'")).set_index(CELL)
+                shares = own.query("metric == 'significant' and voxels == 'all'").set_index(CELL)
                 labels = {"protocol": protocol, "direction": direction, "mapping": mapping}
                 labels["voxels"] = cells.voxels.iloc[0]
                 order = {
@@ -56,12 +66,17 @@ def comparisons(scores: pd.DataFrame, tests: pd.DataFrame) -> Iterator[Compariso
                 yield Comparison(
                     **labels,
                     r=cells.value.unstack().reindex(**order),
-                    reach=cells.reach.unstack().reindex(**order),
+                    low=cells.low.unstack().reindex(**order),
+                    high=cells.high.unstack().reindex(**order),
+                    significant=shares.value.unstack().reindex(**order),
+                    n_voxels=cells.n_voxels.groupby("subject").max(),
                     tests=tests[(tests[list(labels)] == list(labels.values())).all(axis=1)],
                 )
 
 
 def leading(rows: pd.DataFrame) -> pd.DataFrame:
-    """High-EV voxels stand for the brain wherever every row has a score on them."""
+    """High-EV voxels stand for the brain where every row has a score, on enough of them."""
     high, every = rows[rows.voxels == "high_ev"], rows[rows.voxels == "all"]
-    return high if high.value.count() == len(every) else every
+    needed = (LEAST_SHARE * every.groupby("subject").n_voxels.max()).clip(lower=FEWEST_VOXELS)
+    enough = high.n_voxels >= high.subject.map(needed)
+    return high if high.value[enough].count() == len(every) else every

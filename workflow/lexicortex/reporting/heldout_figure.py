@@ -48,7 +48,7 @@ def _draw(axes: Axes, comparison: Comparison) -> dict[str, Artist]:
     for subject, offset, marker in zip(r, offsets, cycle(MARKERS)):
         # Markers that came round again would give two subjects one name.
         name, marker = (subject, marker) if r.shape[1] <= len(MARKERS) else ("One subject", "o")
-        low, high = (r[subject] + sign * comparison.reach[subject] for sign in (-1, 1))
+        low, high = comparison.low[subject], comparison.high[subject]
         axes.hlines(rows + offset, low, high, colors="black", lw=0.5)
         (legend[name],) = axes.plot(
             r[subject], rows + offset, marker, c="black", mfc="white", ms=3, mew=0.6

@@ -10,9 +10,9 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from lexicortex.evaluation.contrasts import read_tests
-from lexicortex.evaluation.lags import BEST_SHARE, find_peak
+from lexicortex.evaluation.lags import BEST_SHARE, find_peak, lag_warnings, story_peaks
 from lexicortex.evaluation.scores import read_scores
-from lexicortex.reporting.findings import describe, describe_partition
+from lexicortex.reporting.findings import describe, describe_partition, headline
 from lexicortex.reporting.heldout import HELD_OUT, comparisons, leading
 from lexicortex.reporting.provenance import software_versions
 from lexicortex.reporting.published import why_no_verdict
@@ -26,8 +26,8 @@ TEMPLATES = Path(__file__).parent / "templates"
 def render_report(folder: Path, study: Study, made: Collection[str]) -> str:
     """The page for the results in a folder.
 
-    ``made`` holds the paths, within the folder, of the files that this config asks for. Others may
-    be left from an earlier config, and stay off the page.
+    ``made`` holds the paths, within the folder, of the files that this config asks for. Any
+    others stay off the page.
     """
 
     def image(name: str) -> str:
@@ -39,7 +39,10 @@ def render_report(folder: Path, study: Study, made: Collection[str]) -> str:
     scores, unit = read_scores(folder / "scores.tsv"), study.dataset.unit
     tests, fdr = read_tests(folder / "tests.tsv"), study.statistics.fdr
     peaks = {s: find_peak(read_tsv(folder / f"lags/{s}.tsv", ())) for s in study.dataset.subjects}
+    stories = {s: story_peaks(read_tsv(folder / f"lags/stories/{s}.tsv", ["story"])) for s in peaks}
+    tested = {subject: study.dataset.test_story_of(subject) for subject in peaks}
     voxels = read_tsv(folder / "tables/table3.tsv", ["subject"])
+    compared = list(comparisons(scores, tests))
     simulated = bool(scores.simulated.any())
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined
@@ -47,21 +50,22 @@ def render_report(folder: Path, study: Study, made: Collection[str]) -> str:
     return environment.get_template("report.html").render(
         study=study,
         unit=unit,
-        test_stories=dict.fromkeys(map(study.dataset.test_story_of, study.dataset.subjects)),
+        test_stories=dict.fromkeys(tested.values()),
         simulated=simulated,
         made=made,
         image=image,
         table=table,
         held_out=HELD_OUT,
         best_share=BEST_SHARE,
-        findings=[(own, list(describe(own, fdr))) for own in comparisons(scores, tests)],
+        findings=[(own, list(describe(own, fdr, unit))) for own in compared],
+        headlines=[(own, list(headline(own, fdr, unit))) for own in compared[:1]],
         partitions={
             protocol: list(describe_partition(leading(own), fdr))
             for protocol, own in tests.query("contrast == 'partition'").groupby("protocol")
         },
-        out_of_time=any(peak.verdict == "out of time" for peak in peaks.values()),
+        out_of_time=any(lag_warnings(s, peak, stories[s]) for s, peak in peaks.items()),
         repeated=(voxels.repeats > 1).any(),
-        lags=list(describe_lags(peaks)),
+        lags=list(describe_lags(peaks, stories, tested)),
         voxels=list(describe_voxels(voxels, study.ev_threshold, unit)),
         reproduction=_reproduction(folder, study, simulated),
         recordings=read_tsv(folder / "data.tsv", ["subject", "story"]).to_dict("records"),

@@ -1,25 +1,18 @@
 """What a study was made from: its input files and its software."""
 
-import hashlib
 import platform
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from importlib.metadata import requires, version
 from pathlib import Path
 
 import pandas as pd
 
+from lexicortex.digests import file_digest
 
-def input_checksums(paths: Iterable[str], verified: Mapping[str, str]) -> pd.DataFrame:
-    """Each file's size and checksum. A download was verified already, and is not read again."""
 
-    def checksum(path: str) -> str:
-        with Path(path).open("rb") as file:
-            return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
-
-    rows = [
-        (p, Path(p).stat().st_size, verified.get(p) or checksum(p)) for p in dict.fromkeys(paths)
-    ]
+def input_checksums(paths: Iterable[str]) -> pd.DataFrame:
+    rows = [(path, Path(path).stat().st_size, file_digest(path)) for path in dict.fromkeys(paths)]
     return pd.DataFrame(rows, columns=["path", "bytes", "checksum"])
 
 

@@ -4,18 +4,32 @@ from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from lexicortex.evaluation.lags import Peak
+from lexicortex.evaluation.lags import Peak, lag_warnings
 from lexicortex.reporting.table import number
 
 
-def describe_lags(peaks: Mapping[str, Peak]) -> Iterator[str]:
-    """Any subject whose responses are out of time comes first."""
-    yield from (peak.warning(s) for s, peak in peaks.items() if peak.verdict == "out of time")
-    if lags := [peak.lag for peak in peaks.values() if peak.verdict == "in time"]:
+def describe_lags(
+    pooled: Mapping[str, Peak], stories: Mapping[str, Mapping[str, Peak]], tested: Mapping[str, str]
+) -> Iterator[str]:
+    """Whatever is out of time comes first. All three are by subject; ``tested`` names a story."""
+    warnings = {s: lag_warnings(s, peak, stories[s]) for s, peak in pooled.items()}
+    yield from (warning for own in warnings.values() for warning in own)
+    others = {subject: peak for subject, peak in pooled.items() if not warnings[subject]}
+    confirmed = [s for s, peak in others.items() if peak.verdict == "in time"]
+    doubted = [s for s in confirmed if stories[s][tested[s]].verdict != "in time"]
+    if lags := [others[s].lag for s in confirmed if s not in doubted]:
         seconds = span(pd.Series(lags), "g")
-        share = subjects(len(lags), len(peaks))
+        share = subjects(len(lags), len(pooled))
         yield f"Responses follow the words by {seconds} s, as expected, in {share}."
-    if unclear := [subject for subject, peak in peaks.items() if peak.verdict == "unclear"]:
+    if doubted:
+        yield (
+            f"For {', '.join(doubted)}, the stories together are in time, but the test story has "
+            "no clear best lag by itself, so its timing is not confirmed."
+        )
+    alone = [peak.verdict == "in time" for s in confirmed for peak in stories[s].values()]
+    if not all(alone):
+        yield f"Taken alone, {sum(alone)} of these {len(alone)} scans show their lag clearly."
+    if unclear := [subject for subject in others if subject not in confirmed]:
         yield (
             f"Word rate has no clear best lag for {', '.join(unclear)}, so the timing is not "
             "confirmed. One short or noisy story can cause that, and so can the wrong words or TR."

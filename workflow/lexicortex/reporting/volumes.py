@@ -1,6 +1,6 @@
 """Each voxel's scores as NIfTI volumes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from lexicortex.datasets.grid import Grid
@@ -11,13 +11,16 @@ from lexicortex.evaluation.scores import voxel_scores
 
 def write_volumes(
     folder: Path, grid: Grid, cells: Iterable[Sequence[str]], responses: Responses
-) -> None:
-    """Write a subject's reliability, and each cell's metrics. A cell has a fit file a seed."""
+) -> Iterator[Path]:
+    """Write a subject's reliability, and each cell's metrics, and give each file's path.
+
+    A cell has a fit file for each seed.
+    """
     mark = "simulated " if responses.simulated else ""
     story = responses.test_story
-    folder.mkdir(parents=True, exist_ok=True)
     for name in ("ev", "ceiling") if responses.n_repeats[story] > 1 else ():
-        grid.save(responses.statistic(story, name), folder / f"{name}.nii.gz", mark + name)
+        grid.save(responses.statistic(story, name), path := folder / f"{name}.nii.gz", mark + name)
+        yield path
     for cell in cells:
         fits = [read_fit(path) for path in cell]
         labels = fits[0].labels
@@ -26,3 +29,4 @@ def write_volumes(
             if metric != "ev":
                 path = own / f"{labels['representation']}-{metric}.nii.gz"
                 grid.save(values, path, f"{mark}{metric}, {labels['protocol']}")
+                yield path

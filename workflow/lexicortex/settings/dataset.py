@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from lexicortex.errors import suggest
 from lexicortex.settings.fields import Choice, Name, OneOrMore, PathText, Section, check_pattern
-from lexicortex.settings.scans import MOTION_AND_DRIFT, Anatomy, Clean, Entities, FMRIPrep, Trim
+from lexicortex.settings.scans import MOTION, Anatomy, Clean, Entities, FMRIPrep, Trim
 
 # ds003020's timing, which its principal components and the simulator share.
 PUBLISHED_TIMING = {"tr": 2.0, "start": 10.0}
@@ -54,6 +54,7 @@ class Dataset(Section):
     tr: Annotated[float, Field(ge=0.05, le=30)] = PUBLISHED_TIMING["tr"]
     start: float = PUBLISHED_TIMING["start"]
     trim: Trim = [0, 0]
+    longest_pause: Annotated[float, Field(gt=0)] = 60.0
     by_story: dict[str, OfStory] = {}
     by_subject: dict[str, OfSubject] = {}
     simulation: Simulation = Simulation()
@@ -135,14 +136,17 @@ class Dataset(Section):
 
     @model_validator(mode="after")
     def _choose_the_cleaning(self) -> Self:
-        """fMRIPrep leaves drift and motion in. Anything else is taken to be clean."""
+        """Any scan may drift, and fMRIPrep leaves motion in too. Public data comes cleaned."""
         if self.fmriprep and (self.responses or self.confounds):
             raise ValueError("fmriprep takes the place of dataset.responses and dataset.confounds.")
         if self.clean.confounds and not (self.fmriprep or self.confounds):
             raise ValueError("clean.confounds names columns. Set dataset.confounds to their table.")
         defaults: dict[str, object] = {"confounds": ["*"]} if self.confounds else {}
         if self.fmriprep:
-            defaults = {"detrend": True, "standardize": True, "confounds": MOTION_AND_DRIFT}
+            cosines = ["cosine*"] if self.clean.detrend is False else []
+            defaults = {"standardize": True, "confounds": [*MOTION, *cosines]}
+        if self.source == "local":
+            defaults["detrend"] = True
         self.clean = Clean.model_validate(defaults | self.clean.model_dump(exclude_none=True))
         return self
 

@@ -6,9 +6,8 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
 
 from lexicortex.settings.fields import AnyNumberOf, Choice, PathText, Section, check_pattern
 
-MOTION_AND_DRIFT = [
+MOTION = [
     *(f"{kind}_{axis}" for kind in ("trans", "rot") for axis in "xyz"),
-    "cosine*",
     "non_steady_state_outlier*",
 ]
 
@@ -27,6 +26,7 @@ class Clean(Section):
     """A setting that is left out depends on where the scans come from."""
 
     detrend: bool | None = None
+    cutoff: Annotated[float, Field(ge=20)] = 128.0
     standardize: bool | None = None
     confounds: AnyNumberOf[str] | None = None
 

@@ -67,6 +67,12 @@ def ridge(n_rows: int, n_inputs: int, n_targets: int, n_fits: int) -> Needs:
     return Needs(NUMPY_MB + 1.25 * size / 1e6, 5 + n_fits * work / FLOPS / 60)
 
 
+def with_permutations(fit: Needs, n_permutations: int, n_targets: int) -> Needs:
+    """Each permutation holds a byte for each of 384 terms, and adds them up for each target."""
+    work = 2 * 384 * n_permutations * n_targets
+    return Needs(fit.mem_mb + 384 * n_permutations / 1e6, fit.minutes + work / FLOPS / 60)
+
+
 def bilstm(n_rows: int, n_inputs: int, n_targets: int, n_epochs: int, width: int) -> Needs:
     """The weights come four times: as they are, at their best, and AdamW's two moments."""
     weights = 8 * width * n_inputs + 32 * width**2 + width * n_targets

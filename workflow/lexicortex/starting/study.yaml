@@ -18,7 +18,7 @@ dataset:
   #   entities: {space: T1w}
   anatomy:
     mask: bold/{subject}/mask.nii.gz
-  clean: {detrend: true, standardize: true}
+  clean: {standardize: true}        # z-score each run; slow drift is removed in any case
 
   tr: 2.0                           # seconds between volumes
   start: -6.0                       # the audio starts 6 s into the scan. CHANGE THIS to yours.

@@ -1,11 +1,12 @@
 """What a study has, lacks and will download, without running it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pandas as pd
 
 from lexicortex.anatomy.preparation import read_volumes
+from lexicortex.datasets.screening import screen_subject
 from lexicortex.datasets.sources import Sources
 from lexicortex.errors import noting
 from lexicortex.evaluation.checks import Inspection
@@ -15,11 +16,21 @@ from lexicortex.features.recipe import Recipe
 from lexicortex.settings import Study
 
 
-def survey(study: Study, resources: Path) -> tuple[list[str], list[str]]:
-    """Lines that describe the study, and the problems of the files that are at hand."""
+def survey(
+    study: Study, resources: Path, are_prepared: Callable[[], bool] = lambda: False
+) -> tuple[list[str], list[str]]:
+    """Lines that describe the study, and the problems of the files that are at hand.
+
+    Scans that ``are_prepared`` have passed already, so only their headers are read.
+    """
     sources = Sources(study, resources, strict=False)
     sizes, found = inspect_at_hand(study, sources)
     problems = [*sources.problems, *found]
+    for subject, own in sizes.groupby("subject", sort=False):
+        scans = {story: sources.scans[subject][story] for story in own.story}
+        if study.dataset.source == "local" and own.voxels.nunique() == 1 and not are_prepared():
+            with noting(problems):
+                problems += screen_subject(scans)
     lines = [f"Study: {study.name}"]
     if len(sizes):
         shown = sizes[["subject", "story", "repeats", "trs", "voxels"]]

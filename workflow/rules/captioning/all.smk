@@ -10,3 +10,4 @@ include: "report.smk"
 
 
 TARGETS = [*rules.caption_report.output, *expand(rules.caption_new.output, subject=SOURCES.new)]
+SHOWN, ON_REQUEST = rules.caption_report.input, ()

@@ -35,23 +35,6 @@ rule caption_figures:
         "../../scripts/caption_figures.py"
 
 
-rule input_checksums:
-    input:
-        INPUTS,
-    output:
-        f"{RESULTS}/inputs.tsv",
-    log:
-        f"{RESULTS}/logs/input_checksums.log",
-    conda:
-        ENVIRONMENT
-    params:
-        paths=INPUTS,
-        verified={},
-        code=code("input_checksums"),
-    script:
-        "../../scripts/input_checksums.py"
-
-
 rule caption_report:
     input:
         sorted(PACKAGE.glob("*/templates/*")),

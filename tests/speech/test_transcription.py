@@ -10,13 +10,12 @@ from transformers import WhisperForConditionalGeneration
 
 from fakes import RECORDING
 from lexicortex.errors import InputError
-from lexicortex.features.checkpoints import fetch_checkpoint
 from lexicortex.speech.flags import flag_words
 from lexicortex.speech.listener import Listener
 from lexicortex.speech.pauses import FRAMES, cut_chunks, trim_words
 from lexicortex.speech.text import deal_words, split_words
 from lexicortex.speech.transcription import transcribe
-from lexicortex.speech.weights import load_whisper
+from lexicortex.speech.weights import load_whisper, speed_up
 from lexicortex.stimulus import Timing, read_words
 from lexicortex.stimulus.audio import RATE
 from lexicortex.stimulus.comparison import compare_words
@@ -24,11 +23,6 @@ from lexicortex.stimulus.comparison import compare_words
 N_WORDS = 147
 """The first two paragraphs, which take more than one chunk."""
 TEXT = " ".join(RECORDING.with_suffix(".txt").read_text(encoding="utf-8").split()[:N_WORDS])
-
-
-@pytest.fixture(scope="module")
-def tiny():
-    return fetch_checkpoint("openai/whisper-tiny").folder
 
 
 @pytest.fixture(scope="module")
@@ -49,9 +43,10 @@ def test_the_renamed_weights_give_the_logits_of_transformers(tiny):
         theirs = WhisperForConditionalGeneration.from_pretrained(tiny)(
             mel, decoder_input_ids=tokens
         )
-        torch.testing.assert_close(
-            load_whisper(tiny)(mel, tokens), theirs.logits, atol=2e-3, rtol=0
-        )
+        model = load_whisper(tiny)
+        torch.testing.assert_close(model(mel, tokens), theirs.logits, atol=2e-3, rtol=0)
+        speed_up(model)
+        torch.testing.assert_close(model(mel, tokens), theirs.logits, atol=2e-3, rtol=0)
 
 
 def test_transcribes_with_no_word_in_the_lead_in(tiny, speech):
@@ -115,7 +110,8 @@ def test_loose_punctuation_stays_with_a_word():
 
 def test_a_word_is_trimmed_to_its_sound():
     sound = np.repeat([True, False, True, False], [3, 97, 30, 70])
-    (word,) = trim_words(pd.DataFrame({"onset": [0.0], "offset": [1.9]}), sound).itertuples()
+    words = pd.DataFrame({"word": ["fog"], "onset": [0.0], "offset": [1.9]})
+    (word,) = trim_words(words, sound).itertuples()
     assert (word.onset, word.offset) == (1.0, 1.3)
 
 

@@ -1,5 +1,6 @@
 """Find the words of a recording and their times, or the times of a given transcript."""
 
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +9,17 @@ import torch
 from tqdm import tqdm
 
 from lexicortex.errors import InputError
-from lexicortex.speech.flags import flag_words
+from lexicortex.speech.chunks import Chunk, Recording
+from lexicortex.speech.flags import LONGEST_WORD, flag_words
 from lexicortex.speech.listener import Listener
-from lexicortex.speech.pauses import FRAMES, cut_chunks, find_sound, loudness, trim_words
-from lexicortex.speech.text import deal_words
+from lexicortex.speech.pauses import FRAMES, trim_words
+from lexicortex.speech.text import deal_words, not_spoken
 from lexicortex.speech.weights import load_whisper
-from lexicortex.stimulus.audio import RATE, load_audio
+from lexicortex.stimulus.audio import load_audio
+from lexicortex.stimulus.spelling import letters
+
+FASTEST_SPEECH, SPARE_LETTERS = 35, 200
+"""Letters a second, which is twice a brisk pace, and those that may stray from the next chunk."""
 
 
 def transcribe(
@@ -32,35 +38,70 @@ def transcribe(
         each lasts at least 10 ms. ``attrs["language"]`` is the language's code.
     """
     listener = Listener(load_whisper(model_folder), language)
-    audio = load_audio(audio_file)
-    level = loudness(np.pad(audio, (0, RATE // FRAMES)))
-    chunks = cut_chunks(level, sound := find_sound(level))
-    pieces = [audio[c.start * RATE // FRAMES : c.stop * RATE // FRAMES] for c in chunks]
-    states: list[torch.Tensor] = []
-    heard, rows = [], []
-    bar = tqdm(desc=Path(audio_file).name, total=len(chunks), unit="chunk", delay=5, disable=None)
+    bar = tqdm(desc=Path(audio_file).name, total=0, unit="chunk", delay=5, disable=None)
     with bar, torch.inference_mode():
-        for first in range(0, len(chunks), listener.batch_size):
-            states += map(listener.encode, pieces[first : first + listener.batch_size])
-            heard += listener.hear(states[first:])
-            bar.update(len(states) - first)
-        if not any(spoken := [listener.words(text) for text in heard]):
-            raise InputError(f"Whisper hears no words in {audio_file}. Check that it holds speech.")
+        recording = Recording(load_audio(audio_file), listener, bar)
         try:
-            if transcript is not None:
-                spoken = deal_words(listener.words(transcript), heard)
-            for words, own, chunk, piece in zip(spoken, states, chunks, pieces, strict=True):
-                if words:
-                    placed = listener.place(words, own, max(len(piece), RATE // 4))
-                    placed[:, :2] += chunk.start / FRAMES
-                    rows += [(word, *row) for word, row in zip(words, placed, strict=True)]
+            placed = _place(transcript, recording, listener)
         except InputError as error:
             raise InputError(f"{audio_file} and its transcript: {error}") from None
-    timed = pd.DataFrame(rows, columns=["word", "onset", "offset", "probability"])
-    timed = _without_overlap(trim_words(timed, sound)).round(3)
-    timed["flags"] = flag_words(timed, sound)
+    if not placed:
+        raise InputError(f"Whisper hears no words in {audio_file}. Check that it holds speech.")
+    speech = recording.sound & recording.voice
+    for chunk, _ in placed:
+        if not chunk.has_voice:
+            speech[chunk.frames] = recording.sound[chunk.frames]
+    timed = pd.concat([words for _, words in placed], ignore_index=True)
+    timed = _without_overlap(trim_words(timed, speech)).round(3)
+    timed["flags"] = flag_words(timed, recording.sound)
     timed.attrs["language"] = listener.language
     return timed
+
+
+def _place(
+    transcript: str | None, recording: Recording, listener: Listener
+) -> list[tuple[Chunk, pd.DataFrame]]:
+    """The chunks that have words, each with their times.
+
+    A chunk is halved if its words take too many tokens to time at once. So is one where a word
+    spans seconds of voice. That is a song or a missed phrase, which may draw in other words too.
+    """
+    voiced = np.append(0, (recording.sound & recording.voice).cumsum()) / FRAMES
+
+    @cache
+    def timed(chunk: Chunk, words: tuple[str, ...]) -> pd.DataFrame:
+        placed = listener.place(words, chunk.states, chunk.seconds)
+        placed[:, :2] += chunk.frames.start / FRAMES
+        table = pd.DataFrame(placed, columns=["onset", "offset", "probability"])
+        table.insert(0, "word", words)
+        return table
+
+    def needs_halving(chunk: Chunk, words: list[str]) -> bool:
+        if not (words and chunk.can_halve):
+            return False
+        if not listener.can_place(words):
+            return True
+        spans = (timed(chunk, tuple(words))[["onset", "offset"]].to_numpy() * FRAMES).astype(int)
+        return bool(np.diff(voiced.take(spans, mode="clip")).max() > LONGEST_WORD)
+
+    chunks = recording.chunks()
+    while True:
+        spoken = [listener.words(chunk.heard.text) if chunk.is_speech else [] for chunk in chunks]
+        if transcript is not None and any(spoken):
+            spoken = _deal(listener.words(transcript), chunks)
+        chosen = list(map(needs_halving, chunks, spoken, strict=True))
+        if not any(chosen):
+            return [(c, timed(c, tuple(own))) for c, own in zip(chunks, spoken, strict=True) if own]
+        chunks = recording.halve(chunks, chosen)
+
+
+def _deal(written: list[str], chunks: list[Chunk]) -> list[list[str]]:
+    voiceless = {number for number, chunk in enumerate(chunks) if not chunk.has_voice}
+    dealt = deal_words(written, [chunk.heard.text for chunk in chunks], voiceless)
+    for words, chunk in zip(dealt, chunks, strict=True):
+        if len(letters("".join(words))) > FASTEST_SPEECH * chunk.seconds + SPARE_LETTERS:
+            raise not_spoken(words, chunk.seconds)
+    return dealt
 
 
 def _without_overlap(words: pd.DataFrame) -> pd.DataFrame:

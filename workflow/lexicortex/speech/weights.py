@@ -6,9 +6,10 @@ from pathlib import Path
 
 import torch
 from safetensors.torch import load_file
-from whisper.model import ModelDimensions, Whisper
+from whisper.model import Linear, ModelDimensions, Whisper
 
 from lexicortex.errors import InputError
+from lexicortex.tensors import linear, speed_up_linear
 
 SIZES = {
     "n_mels": "num_mel_bins",
@@ -61,6 +62,26 @@ def load_whisper(folder: str | Path) -> Whisper:
     chosen[tuple(zip(*heads, strict=True))] = True
     model.alignment_heads = chosen.to_sparse()
     return model.eval().requires_grad_(False)
+
+
+def speed_up(model: Whisper) -> None:
+    """Send the model's matrix products through `linear`, for inference on a CPU."""
+    speed_up_linear(model, Linear)
+    decoder = model.decoder
+
+    # Whisper's own forward pass, whose largest product, for the logits, is in no layer.
+    def forward(
+        tokens: torch.Tensor,
+        audio: torch.Tensor,
+        kv_cache: dict[object, torch.Tensor] | None = None,
+    ) -> torch.Tensor:
+        first = next(iter(kv_cache.values())).shape[1] if kv_cache else 0
+        x = decoder.token_embedding(tokens) + decoder.positional_embedding[first:][: len(tokens.T)]
+        for block in decoder.blocks:
+            x = block(x, audio, mask=decoder.mask, kv_cache=kv_cache)
+        return linear(decoder.ln(x), decoder.token_embedding.weight)
+
+    decoder.forward = forward
 
 
 def _rename(key: str) -> str:

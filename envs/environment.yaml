@@ -132,6 +132,7 @@ dependencies:
       - setuptools==84.2.1
       - shapely==2.2.0
       - shellingham==1.5.4
+      - silero-vad==6.3
       - six==1.17.0
       - smart-open==7.7.1
       - smmap==5.0.3

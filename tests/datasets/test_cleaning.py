@@ -81,6 +81,7 @@ def test_a_first_row_that_looks_like_a_header_is_data(tmp_path):
         ("x y\n1 2\n3 inf\n", "line 3: the confound 'y' is 'inf'"),
         ("1 2\n-1e999 4\n", "line 2: the confound '1' is '-1e999'"),
         ("x y\n1 2\n3 high\n", "line 3: the confound 'y' is 'high'"),
+        ("0.5 n.a.\n3 4\n5 6\n", "line 1: the confound '2' is 'n.a.'"),
         ("1 2\n3 4\n5 6\n7 8\n", "4 rows of confounds, but its run has 2"),
         ("fd\n0,5\n0,25\n", "may be one number or two"),
         ("", "0 rows of confounds"),

@@ -9,6 +9,7 @@ from lexicortex.errors import InputError
 from lexicortex.tsv import restore_text
 
 SEPARATORS = ("\t", ",", ";", "|", " ")
+DECIMAL = re.compile(r"-?\d+[.,]\d+(e.*)?")
 type Headings = Mapping[str, tuple[str, ...]]
 """For each column, the headings that it may have, in lower case and the likeliest first."""
 
@@ -38,7 +39,9 @@ def read_all_columns(path: Path, n_rows: int) -> tuple[list[str], list[tuple[int
     header = _split(lines[first], separator)
     rows = [row for row in _rows(lines, first, separator, len(header), path) if any(row[1])]
     is_numbered = _counts([cell for cell in header if cell]) and len(rows) == n_rows
-    if any(header) and None not in map(as_number, header) and not is_numbered:
+    # No heading is a decimal number, so such a row is data even if one of its cells is not.
+    is_data = None not in map(as_number, header) or any(map(DECIMAL.fullmatch, header))
+    if any(header) and is_data and not is_numbered:
         if separator == "," and len(header) == 2 and any(widths[:first]) and "." not in last:
             raise InputError(
                 f"{path}, line {first + 1}: {lines[first]!r} may be one number or two. "

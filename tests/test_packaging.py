@@ -6,7 +6,8 @@ from packaging.specifiers import SpecifierSet
 
 from fakes import ROOT
 
-PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+PROJECT, TOOLS = PYPROJECT["project"], PYPROJECT["tool"]
 LINES = (ROOT / "envs/constraints.txt").read_text().splitlines()
 LOCK = {(own := Requirement(line)).name: own for line in LINES if not line.startswith("#")}
 CONDA = yaml.safe_load((ROOT / "envs/environment.yaml").read_text())["dependencies"]
@@ -45,6 +46,8 @@ def test_every_file_asks_for_one_python():
     assert version in SpecifierSet(PROJECT["requires-python"])
     assert PROJECT["requires-python"].startswith(f">={version},")
     assert CONDA[0] == f"python={version}"
+    assert TOOLS["mypy"]["python_version"] == version
+    assert TOOLS["ruff"]["target-version"] == f"py{version.replace('.', '')}"
 
 
 def test_the_citation_names_this_version():

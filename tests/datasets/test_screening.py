@@ -58,6 +58,14 @@ def test_a_run_in_other_units_is_named_until_runs_are_standardized(own, story, f
     assert own.scores()["all", "r2"] == pytest.approx(alike, abs=0.01)
 
 
+@pytest.mark.parametrize(("baseline", "refused"), [(1600, True), (800, False)])
+def test_twice_the_spread_is_other_units_only_with_twice_the_baseline(own, baseline, refused):
+    for story in STORIES:
+        run = np.load(f"{story}.npy")
+        np.save(story, baseline + 2 * run if story == "last" else 800 + run)
+    assert ("other units" in own.problems()) == refused
+
+
 def test_a_wild_volume_is_named_until_it_is_trimmed_or_regressed_out(own):
     run = 800 + np.load("second.npy")
     run[1] *= 1.1

@@ -16,6 +16,8 @@ SAME_REPEAT, SAME_STORY = 0.97, 0.8
 LEAST_OVERLAP, LEAST_VALUES = 20, 100
 OTHER_UNITS = 4
 """A mean of 16 repeats varies at least a quarter as much as one of them."""
+OTHER_GAIN = 1.5
+"""A smaller factor is enough where the baseline has it too, which no averaging explains."""
 WILD_VOLUME, MOST_WILD = 10, 0.1
 
 
@@ -28,6 +30,7 @@ class Sample:
     name, story : which run it is
     signs : of the second differences in time, before cleaning. Drift and units do not move them.
     spread : each voxel's standard deviation after cleaning, or NaN if it has no signal
+    baseline : each voxel's mean before cleaning
     wild : the volumes, counted in the file, that lie far from all others after cleaning
     """
 
@@ -35,16 +38,18 @@ class Sample:
     story: str
     signs: IntArray
     spread: FloatArray
+    baseline: FloatArray
     wild: Sequence[int]
 
 
 def sample_runs(story: str, scan: Scan, repeats: Repeats) -> Iterator[Sample]:
     runs = repeats.raw(slice(None, None, -(-repeats.shape[2] // N_SAMPLED)))
     signs = np.sign(np.nan_to_num(np.diff(runs, 2, axis=1))).astype(np.int8)
-    runs = repeats.clean(runs)
-    for name, own, run, live in zip(repeats.names, signs, runs, varies(runs), strict=True):
+    baselines, runs = runs.mean(axis=1), repeats.clean(runs)
+    each = zip(repeats.names, signs, baselines, runs, varies(runs), strict=True)
+    for name, own, baseline, run, live in each:
         wild = [scan.trim[0] + int(row) for row in _wild_volumes(run[:, live])]
-        yield Sample(name, story, own, np.where(live, run.std(axis=0), np.nan), wild)
+        yield Sample(name, story, own, np.where(live, run.std(axis=0), np.nan), baseline, wild)
 
 
 def find_faults(samples: Sequence[Sample]) -> list[str]:
@@ -135,9 +140,12 @@ def _other_units(samples: Sequence[Sample], live: BoolArray) -> Iterator[str]:
     for other in (order[0], order[-1]):
         middle = order[len(order) // 2]
         low, ratio, high = np.percentile(logs[other] - logs[middle], [25, 50, 75])
-        if abs(ratio) > max(np.log(OTHER_UNITS), 3 * (high - low)):
+        expected = np.exp(ratio) * samples[middle].baseline[live]
+        alike = np.abs(samples[other].baseline[live] - expected) < 0.1 * np.abs(expected)
+        least = OTHER_GAIN if alike.mean() > 0.5 else OTHER_UNITS
+        if abs(ratio) > max(np.log(least), 3 * (high - low)):
             small, large = (samples[n].name for n in (middle, other)[:: 1 if ratio > 0 else -1])
             yield (
-                f"{large} varies {np.exp(abs(ratio)):,.0f} times as much as {small}, so they seem "
+                f"{large} varies {np.exp(abs(ratio)):,.1f} times as much as {small}, so they seem "
                 "to be in other units. Set dataset.clean.standardize to true, or save them alike."
             )

@@ -18,8 +18,11 @@ LAGS = np.arange(-40, 41)
 EXPECTED_LAGS = (2, 8)
 DRIFT_SECONDS = 8
 BEST_SHARE = 0.02
-CLEAR_PEAK = 5
-"""How many times the spread of the distant lags' scores a peak must reach."""
+CLEAR_IN_TIME, CLEAR_ELSEWHERE = 4, 5
+"""How many times the spread of the distant lags' scores a peak must reach.
+
+Chance has ten times as many lags to peak at outside the expected ones.
+"""
 
 
 class Peak(NamedTuple):
@@ -80,9 +83,10 @@ def find_peak(scores: pd.DataFrame) -> Peak:
     lags, values = scores.lag.to_numpy(), scores.score.to_numpy()
     lag = lags[values.argmax()]
     spread = np.sqrt(np.mean(values[np.abs(lags - lag) > 8] ** 2))
-    if not values.max() > CLEAR_PEAK * spread:
+    expected = EXPECTED_LAGS[0] <= lag <= EXPECTED_LAGS[1]
+    if not values.max() > (CLEAR_IN_TIME if expected else CLEAR_ELSEWHERE) * spread:
         return Peak(lag, "unclear")
-    return Peak(lag, "in time" if EXPECTED_LAGS[0] <= lag <= EXPECTED_LAGS[1] else "out of time")
+    return Peak(lag, "in time" if expected else "out of time")
 
 
 def story_peaks(by_story: pd.DataFrame) -> dict[str, Peak]:

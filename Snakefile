@@ -16,10 +16,10 @@ if not workflow.config_settings.configfiles:
 include: "workflow/rules/common.smk"
 include: "workflow/rules/currency.smk"
 include: "workflow/rules/resources.smk"
-include: "workflow/rules/captioning/all.smk" if "captioning" in config else "workflow/rules/stories.smk"
+include: "workflow/rules/jobs.smk"
 
 
 rule all:
     default_target: True
     input:
-        TARGETS,
+        [*map(str, PLAN.targets)],

@@ -1,10 +1,12 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from fakes import demo_words, save_tiny_model
+from fakes import demo_words, forget_code, save_tiny_model
+from lexicortex.storage import code
 from own_study import OwnStudy
 from running import build_wheel, install_and_run_demo
 
@@ -40,6 +42,18 @@ def words():
 @pytest.fixture(scope="session")
 def tiny_model(tmp_path_factory):
     return save_tiny_model("distilbert/distilgpt2", tmp_path_factory.mktemp("models") / "tiny")
+
+
+@pytest.fixture
+def package(tmp_path, monkeypatch):
+    """A copy of the package, from which code digests are then taken."""
+    copy = shutil.copytree(
+        code.PACKAGE, tmp_path / "lexicortex", ignore=shutil.ignore_patterns("*.pyc")
+    )
+    monkeypatch.setattr(code, "PACKAGE", copy)
+    forget_code()
+    yield copy
+    forget_code()
 
 
 @pytest.fixture

@@ -1,16 +1,24 @@
 """Small simulated inputs that several test modules share."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from scipy.signal import lfilter
 
+from lexicortex.datasets.run import Run
 from lexicortex.datasets.scan import Scan
 from lexicortex.datasets.simulation import pace_words
-from lexicortex.evaluation.fits import LABELS, read_fit
+from lexicortex.evaluation.fits import FitLabels, read_fit
 from lexicortex.evaluation.preparation import prepare_responses
 from lexicortex.evaluation.responses import Responses
-from lexicortex.evaluation.running import run_fit
+from lexicortex.features.feature_set import FeatureLabels, FeatureSet
+from lexicortex.jobs.fits import FitJob
+from lexicortex.models.delayed_ridge import DelayedRidge
+from lexicortex.models.mapping import Training
+from lexicortex.protocols.registry import PROTOCOLS
+from lexicortex.stimulus import Timing
+from lexicortex.storage import code
 
 ROOT = Path(__file__).parents[1]
 RECORDING = ROOT / "resources/demo/the_night_ferry.ogg"
@@ -54,6 +62,13 @@ def save_tiny_model(model_id, folder, auto_class="AutoModel", **saving):
     return folder
 
 
+def forget_code():
+    """A process reads the code once, since what it has imported stays as it was."""
+    for own in vars(code).values():
+        if hasattr(own, "cache_clear"):
+            own.cache_clear()
+
+
 def prepared(folder, stories, **scan):
     """A responses file made from arrays of shape (repeats, TRs, voxels) or (TRs, voxels)."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -78,38 +93,72 @@ def lagged(X, delays):
     return np.hstack([padded[len(X) - delay : 2 * len(X) - delay] for delay in delays])
 
 
+@dataclass(frozen=True)
+class Given(FeatureSet):
+    """Arrays by story."""
+
+    values: dict
+
+    def at(self, run, n_trs):
+        return np.float32(self.values[run.story])
+
+
+def shows_weights(mapping):
+    """The same mapping, with its weights among what it learned."""
+
+    class Showing(type(mapping)):
+        def learned(self):
+            if isinstance(self, DelayedRidge):
+                return super().learned() | {"weights": self._ridge.weights()}
+            weights = [own.detach().cpu().numpy() for own in self._network.weights]
+            return super().learned() | {"weights": np.concatenate(weights, axis=None)}
+
+    return Showing(**mapping.get_params())
+
+
+def run_job(job):
+    job.run()
+    return read_fit(job.output)
+
+
+def fit_prepared(folder, bands, mapping, protocol, direction="encoding", labels=(), **fields):
+    """Fit `prepared` responses from feature sets, or from arrays by story."""
+    own = {"subject": "s", "model": "m", "representation": "hs", "control": ""} | dict(labels)
+    features = FeatureLabels(own["model"], own["representation"], own["control"])
+    stories = Responses(folder / "subject.h5").lengths
+    job = FitJob(
+        folder,
+        FitLabels(own["subject"], features, mapping.name, protocol.name, direction),
+        folder / "subject.h5",
+        [Run(own["subject"], story, Timing(2, 0)) for story in stories],
+        [band if isinstance(band, FeatureSet) else Given(band) for band in bands],
+        Training(mapping, standardize=protocol.held_out or not isinstance(mapping, DelayedRidge)),
+        protocol,
+        **fields,
+    )
+    return run_job(job)
+
+
 def fit_arrays(
     folder,
     bands,
     brain,
-    make_mapping,
+    mapping,
     protocol="heldout_story",
     permutations=1000,
     scan=(),
     gap=8,
+    direction="encoding",
     **labels,
 ):
-    """Encode responses by story from bands of features by story, or from recipes."""
+    """Fit responses by story, with statistics, and test on the story `test`."""
     prepared(folder, brain, **dict(scan))
-    recipes = []
-    for number, band in enumerate(bands):
-        paths = {story: folder / f"band{number}-{story}.npy" for story in brain}
-        for story in () if "file" in band else brain:
-            np.save(paths[story], band[story])
-        recipes.append(
-            band if "file" in band else {"arrays": paths, "skip": dict.fromkeys(brain, 0)}
-        )
-    plain = {"mapping": "ridge", "direction": "encoding", "protocol": protocol}
-    run_fit(
-        folder / "fit.h5",
-        folder / "subject.h5",
-        dict.fromkeys(LABELS, "m") | plain | labels,
-        make_mapping,
-        features=recipes,
-        design={"test_story": "test", "gap": gap},
-        standardize=True,
-        block=round(20 / dict(scan).get("tr", 2)),
-        segment=round(20 / dict(scan).get("tr", 2)),
-        permutations=permutations,
-    )
-    return read_fit(folder / "fit.h5")
+    protocol, trs = PROTOCOLS[protocol](test_story="test", gap=gap), 20 / dict(scan).get("tr", 2)
+    tests = {"block": round(trs), "segment": round(trs), "permutations": permutations}
+    return fit_prepared(folder, bands, mapping, protocol, direction, labels, **tests)
+
+
+def labelled(**labels):
+    """The labels of a fit that is made up."""
+    own = FitLabels("s", FeatureLabels("m", "hs"), "ridge", "heldout_story")
+    return own.columns | labels

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from fakes import fit_arrays, lagged, smooth
-from lexicortex.evaluation.bootstrap import Estimate
-from lexicortex.evaluation.protocols import dependence
 from lexicortex.models.delayed_ridge import DelayedRidge
+from lexicortex.protocols.registry import PROTOCOLS
+from lexicortex.statistics.bootstrap import Estimate
 
 SECONDS = 480
 
@@ -28,7 +28,7 @@ def noisy_fit(folder, seed, protocol, tr, memory, features, *, voxels, signal=0,
         folder,
         [band],
         brain,
-        lambda _: DelayedRidge(delays, np.logspace(1, 7, 13)),
+        DelayedRidge(delays, np.logspace(1, 7, 13)),
         protocol,
         scan={"tr": tr, "cutoff": 128},
         gap=math.ceil(16 / tr),
@@ -38,7 +38,7 @@ def noisy_fit(folder, seed, protocol, tr, memory, features, *, voxels, signal=0,
 
 def chance_p(fit, n_voxels):
     """The p-value that `tests.tsv` would give each of the first voxels, were it a brain."""
-    share = dependence(fit.labels["protocol"], len(fit.splits)) ** 0.5 / len(fit.splits)
+    share = PROTOCOLS[fit.labels["protocol"]].dependence(len(fit.splits)) ** 0.5 / len(fit.splits)
     r = np.mean([split["r"] for split in fit.splits], axis=0)
     errors = share * np.vstack([split["r_errors"] for split in fit.splits], dtype=float)
     return np.array([Estimate(r[v], errors[:, v]).test(-1, 1)["p"] for v in range(n_voxels)])

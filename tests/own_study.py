@@ -3,15 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from fakes import ROOT, smooth
-from lexicortex.datasets.sources import Sources
-from lexicortex.evaluation.fits import LABELS, read_fit
-from lexicortex.evaluation.preparation import prepare_responses
-from lexicortex.evaluation.running import run_fit
+from fakes import run_job, smooth
+from lexicortex import Study
+from lexicortex.errors import InputError
 from lexicortex.evaluation.scores import mean_scores
-from lexicortex.models.delayed_ridge import DelayedRidge
-from lexicortex.settings import parse_study
-from lexicortex.starting.survey import survey
 
 N_TRS, STORIES = 240, ("first", "second", "last")
 
@@ -39,38 +34,34 @@ class OwnStudy:
     def noise(self, n_voxels=40, memory=0):
         return smooth(self.rng, N_TRS, n_voxels, memory=memory)
 
-    @property
-    def study(self):
-        return parse_study(self.config | {"dataset": self.dataset})
+    def study(self, **changes):
+        return Study(self.config | {"dataset": self.dataset} | changes)
 
     def problems(self):
         """What `lexicortex check` lists."""
-        return "\n".join(survey(self.study, ROOT / "resources")[1])
+        try:
+            self.study().check()
+        except InputError as error:
+            return str(error)
+        return ""
 
     def prepare(self):
-        prepare_responses("s.h5", Sources(self.study, ROOT / "resources").scans["s"])
+        (job,) = self.study().plan().rules()["prepare_responses"]
+        job.run()
 
-    def fit(self, features=None, protocol="heldout_story", direction="encoding"):
+    def job(self, features=None, protocol="heldout_story", direction="encoding"):
         """``features`` are arrays by story or a control's name, and else the rate."""
         self.prepare()
-        recipe = {"control": features}
+        chosen = {"controls": features}
         if not isinstance(features, str):
-            paths = {story: f"{story}-features.npy" for story in STORIES}
             for story, values in (features or self.rate).items():
-                np.save(paths[story], values)
-            recipe = {"arrays": paths, "skip": dict.fromkeys(STORIES, 0)}
-        delays = [delay if direction == "encoding" else -delay for delay in range(1, 5)]
-        run_fit(
-            "fit.h5",
-            "s.h5",
-            dict.fromkeys(LABELS, "all") | {"direction": direction, "protocol": protocol},
-            lambda _: DelayedRidge(delays, self.study.ridge.alphas),
-            features=[recipe],
-            design=self.study.design("s", protocol, "ridge"),
-            standardize=True,
-            **self.study.testing(protocol, direction),
-        )
-        return read_fit("fit.h5")
+                np.save(f"{story}-features.npy", values)
+            chosen = {"controls": [], "features": {"mine": "{story}-features.npy"}}
+        study = self.study(protocols=protocol, directions=direction, **chosen)
+        return study.plan().rules()["fit"][0]
+
+    def fit(self, *arguments, **options):
+        return run_job(self.job(*arguments, **options))
 
     def scores(self, *arguments, **options):
         scores = mean_scores([self.fit(*arguments, **options)], 0.1)

@@ -1,13 +1,16 @@
-"""Run the workflow as a user does."""
+"""Run the workflow as a user does, and ask it or the library what is due."""
 
 import os
 import re
 import subprocess
 import sys
+from collections import Counter
+from contextlib import chdir
 
 import yaml
 
 from fakes import ROOT
+from lexicortex import Study
 
 
 def run(command, folder, check=True, **environment):
@@ -42,6 +45,13 @@ def planned(folder, config=None, *arguments, **options):
     output = snakemake(folder, config, "--dry-run", *arguments, **options)
     counts = {rule: int(n) for rule, n in re.findall(r"^(\w+) +(\d+)$", output, re.MULTILINE)}
     return {rule: n for rule, n in counts.items() if rule not in ("all", "total")}
+
+
+def due(folder, config):
+    """How many jobs of each rule the library finds due, with fits by their mapping."""
+    with chdir(folder):
+        jobs = Study(config).plan().due()
+    return dict(Counter(f"fit_{j.labels.mapping}" if j.rule == "fit" else j.rule for j in jobs))
 
 
 def install_and_run_demo(source, parent):

@@ -6,8 +6,8 @@ import yaml
 
 from fakes import ROOT
 from lexicortex.errors import InputError
-from lexicortex.settings import Study
-from lexicortex.settings.captioning import CaptionStudy
+from lexicortex.settings import StudySettings
+from lexicortex.settings.captioning import CaptionSettings
 from lexicortex.settings.parsing import parse_as
 from running import run
 
@@ -39,7 +39,7 @@ def test_config_examples_use_real_settings(page):
     for example in re.findall(r"```yaml\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         config = yaml.safe_load(example)
         try:
-            parse_as(CaptionStudy if "captioning" in config else Study, config)
+            parse_as(CaptionSettings if "captioning" in config else StudySettings, config)
         except InputError as error:
             problems = str(error).splitlines()[1:]
             assert all(re.search("is missing|needs dataset", line) for line in problems), error
@@ -49,4 +49,4 @@ def test_a_shipped_config_plans_its_features_by_name_from_any_folder(tmp_path):
     command = [sys.executable, "-m", "lexicortex", "run", "features", "--dry-run"]
     plan = run([*command, "--configfile", "lebel-pcs.yaml"], tmp_path)
     assert re.search(r"extract_features +2\n", plan)
-    assert "fit_ridge" not in plan
+    assert "\nfit " not in plan

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from lexicortex import digests
 from lexicortex.features.checkpoints import fetch_checkpoint
-from lexicortex.files import write_text
-from lexicortex.records import Audit, Record, remove_leftovers
+from lexicortex.storage import digests
+from lexicortex.storage.atomic import write_text
+from lexicortex.storage.records import Audit, Record, forget, remove_views
 
 FIT, TABLE = "results/s/fits/a.h5", "results/s/tables/regions/a b.tsv"
 
@@ -22,11 +22,11 @@ def folder(tmp_path, monkeypatch):
 
 def make(output, *inputs):
     write_text(output, f"made from {inputs}")
-    Record.of_job([{"delay": 2}], inputs).write([output])
+    Record.of("delay 2", "code", inputs).write([output])
 
 
-def why(output, *inputs, delay=2):
-    return Audit().why_stale([output], inputs, lambda: [{"delay": delay}])
+def why(output, *inputs, delay=2, code="code"):
+    return Audit().why_stale([Path(output)], inputs, f"delay {delay}", code)
 
 
 def replace_unseen(path, content):
@@ -40,6 +40,7 @@ def test_content_decides_and_dates_do_not():
     os.utime("scan", (4e9, 4e9))
     assert why(FIT, "scan") is None
     assert "settings" in why(FIT, "scan", delay=3)
+    assert "other code" in why(FIT, "scan", code="mended")
     assert why(FIT, "scan", "mask") == "the input mask differs"
     replace_unseen("scan", b"noise")
     assert why(FIT, "scan") == "the input scan differs"
@@ -59,6 +60,12 @@ def test_a_deleted_fit_counts_as_it_was():
     assert (why(TABLE, FIT), why(FIT, "scan")) == (None, None)
     Path("scan").write_text("noise")
     assert why(FIT, "scan")
+
+
+def test_what_a_failed_job_left_missing_does_not_count_as_it_was():
+    forget([FIT])
+    Path(FIT).unlink()
+    assert why(TABLE, FIT) == f"the input {FIT} differs"
 
 
 def test_a_download_is_not_fetched_again_for_want_of_a_record():
@@ -95,10 +102,9 @@ def test_only_unedited_views_that_are_no_longer_made_are_removed():
         make(f"results/s/{name}", "scan" if "old" in name else FIT)
     for path in ("scan", "results/s/tables/edited.tex", "results/s/tables/mine.tsv"):
         Path(path).write_text("a user's")
-    made = ["results/s/tables/t.tsv", "results/s/volumes/A"]
-    remove_leftovers(
-        "results/s", made, {"results/s/figures/maps/m.1", "results/s/figures/maps/old"}
-    )
+    made = {Path("results/s", name) for name in (kept[0], kept[2], "volumes/A")}
+    for view in ("tables", "figures", "volumes"):
+        remove_views(Path("results/s", view), made)
     left = [path.relative_to("results/s") for path in Path("results/s").rglob("*.*")]
     assert {str(path) for path in left if path.parts[0] != "records"} == {
         *kept,

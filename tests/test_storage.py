@@ -1,9 +1,8 @@
 import h5py
 import pytest
 
-from lexicortex import jobs
 from lexicortex.errors import InputError
-from lexicortex.storage import create_stored, open_stored
+from lexicortex.storage.hdf5 import create_stored, open_stored
 
 
 def test_a_failed_write_leaves_the_old_file_whole(tmp_path):
@@ -29,16 +28,3 @@ def test_refuses_another_kind_and_a_later_version(tmp_path):
         open_stored(tmp_path / "a.h5", "features")
     with pytest.raises(InputError, match="Upgrade"):
         open_stored(tmp_path / "a.h5", "fit")
-
-
-def test_a_code_digest_follows_imports_and_nothing_else(tmp_path, monkeypatch):
-    monkeypatch.setattr(jobs, "PACKAGE", tmp_path)
-    (tmp_path / "script.py").write_text("from lexicortex.a import x")
-    (tmp_path / "a.py").write_text("def f():\n    from lexicortex.b import y")
-
-    def digest(**modules):
-        for name, text in modules.items():
-            (tmp_path / f"{name}.py").write_text(text)
-        return jobs.code_digest.__wrapped__(tmp_path / "script.py")
-
-    assert digest(b="y = 1", c="z = 1") == digest(c="z = 2") != digest(b="y = 2")

@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 from nibabel.orientations import axcodes2ornt
 
 from fake_brain import AFFINE, MASK, PATCH, SHAPE, X, Y, save_subject, save_volume
-from fakes import ROOT
 from lexicortex.anatomy.filestore import private_subject
 from lexicortex.anatomy.flatmap import HEIGHT
 from lexicortex.anatomy.preparation import prepare_anatomy
@@ -16,14 +15,14 @@ from lexicortex.datasets.anatomy import TRANSFORM
 from lexicortex.datasets.grid import read_mask
 from lexicortex.datasets.sources import Sources
 from lexicortex.errors import InputError
-from lexicortex.settings import parse_study
+from lexicortex.settings import parse_settings
 
 
 def files_of(**anatomy):
     dataset = {"subjects": "A", "stories": "s", "words": __file__, "responses": __file__}
     dataset |= {"tr": 2, "start": 0, "anatomy": {key: str(v) for key, v in anatomy.items()}}
-    study = parse_study({"name": "s", "dataset": dataset, "models": []})
-    return Sources(study, ROOT / "resources").anatomy["A"]
+    study = parse_settings({"name": "s", "dataset": dataset, "models": []})
+    return Sources(study).anatomy["A"]
 
 
 @pytest.fixture

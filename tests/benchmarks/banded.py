@@ -11,8 +11,8 @@ from scipy.stats import zscore
 from fakes import lagged
 from lexicortex.arrays import Rows
 from lexicortex.evaluation.metrics import correlate
-from lexicortex.evaluation.protocols import time_blocks
 from lexicortex.models.banded_ridge import BandedRidge
+from lexicortex.protocols.protocol import time_blocks
 from timing import fastest, report
 
 ALPHAS, DELAYS, N_WEIGHTINGS, N_TEST = np.logspace(1, 7, 13), [1, 2, 3, 4], 16, 291

@@ -6,8 +6,8 @@ Both sides set up the network, train for the same epochs, keep the best, and pre
 import numpy as np
 
 from lexicortex.arrays import Rows
+from lexicortex.hardware.tensors import best_device
 from lexicortex.models.bilstm import BiLSTM
-from lexicortex.tensors import best_device
 from plain_bilstm import PlainBiLSTM, predict_plain, train_plain
 from timing import fastest, report
 

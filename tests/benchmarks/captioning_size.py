@@ -15,12 +15,12 @@ import nibabel
 import numpy as np
 import pandas as pd
 
-from lexicortex.captioning.averaging import average_trials
-from lexicortex.captioning.ridge_encoder import fit_ridge
-from lexicortex.captioning.sides import Side
-from lexicortex.captioning.simulation import AFFINE, write_session
+from lexicortex.captioning.data.averaging import average_trials
+from lexicortex.captioning.data.image_sets import ImageSet
+from lexicortex.captioning.data.nsd import TRIALS, read_session
+from lexicortex.captioning.data.simulation import AFFINE, write_session
+from lexicortex.captioning.models.ridge_encoder import fit_ridge
 from lexicortex.datasets.grid import read_mask
-from lexicortex.datasets.nsd import TRIALS, read_session
 from lexicortex.settings.captioning import Captioning
 from memory import BYTES_PER_UNIT
 from timing import fastest, report
@@ -44,7 +44,7 @@ def random_side(name):
     lengths = 7 + rng.geometric(0.28, 5 * n_images)
     words = rng.choice(N_WORDS, lengths.sum(), p=chances / chances.sum()).astype(str)
     texts = [" ".join(own) for own in np.split(words, lengths.cumsum()[:-1])]
-    return Side(
+    return ImageSet(
         list(map(str, range(n_images))),
         rng.standard_normal((n_images, N_VOXELS), np.float32),
         [texts[start : start + 5] for start in range(0, len(texts), 5)],
@@ -85,7 +85,9 @@ def ridge(_):
 
 
 def networks(_):
-    from lexicortex.captioning.systems import Trainer  # torch would add to the other steps' memory
+    from lexicortex.captioning.models.systems import (
+        Trainer,  # torch would add to the other steps' memory
+    )
 
     settings = Captioning(encoder={"epochs": 1}, decoder={"epochs": 1})
     sides = random_side("train"), random_side("validation")

@@ -9,8 +9,10 @@ from pathlib import Path
 import pandas as pd
 
 import plain_paper
+from lexicortex.datasets.run import Run
 from lexicortex.evaluation.scores import read_scores
-from lexicortex.features.wordless import random_features
+from lexicortex.features.noise import RandomFeatures
+from lexicortex.stimulus import Timing
 from memory import full_size_study
 from running import snakemake
 from timing import fastest, report
@@ -28,13 +30,14 @@ def race(folder):
         responses := "results/full/simulated/derivative/preprocessed_data/SIM/test.hf5",
     )
     dataset = {"subjects": "SIM", "stories": "test", "tr": 2, "start": 10}
+    dataset["clean"] = {"detrend": False}  # as in the paper, and in the script
     config["dataset"] = dataset | {"words": "test.csv", "responses": responses}
     config |= {"name": "race", "models": MODELS, "controls": "random"}
     config |= {"mappings": ["ridge", "bilstm"], "bilstm": {"epochs": EPOCHS, "patience": EPOCHS}}
     tables = [f"results/race/tables/table{number}.tsv" for number in range(3, 8)]
     words, random = (
         pd.read_csv(folder / "test.csv", keep_default_na=False),
-        random_features("test", 291),
+        RandomFeatures().at(Run("SIM", "test", Timing(2, 10)), 291),
     )
 
     our_time, _ = fastest(lambda: snakemake(folder, config, *tables))

@@ -3,11 +3,21 @@
 import numpy as np
 from scipy.fft import dct
 
-from lexicortex.evaluation.frequencies import Frequencies
-from lexicortex.evaluation.permutation import Side, flips, permutation_p
+from lexicortex.arrays import column_blocks
+from lexicortex.evaluation.fitting import TARGETS_PER_BLOCK
+from lexicortex.statistics.frequencies import Frequencies
+from lexicortex.statistics.permutation import flips, permutation_p, r_terms
 from timing import fastest, report
 
 N_TRS, N_VOXELS, N_PERMUTATIONS = 291, 81_126, 1000
+
+
+def in_blocks(observed, predicted):
+    """As in a fit."""
+    frequencies, terms = Frequencies(N_TRS), np.empty_like(predicted)
+    for block in column_blocks(N_VOXELS, TARGETS_PER_BLOCK):
+        terms[:, block] = r_terms(observed[:, block], predicted[:, block], frequencies)
+    return permutation_p([terms], N_PERMUTATIONS)
 
 
 def plain(observed, predicted):
@@ -25,8 +35,7 @@ def plain(observed, predicted):
 if __name__ == "__main__":
     observed, noise = np.random.default_rng(0).standard_normal((2, N_TRS, N_VOXELS), "f4")
     predicted = 0.05 * observed + noise
-    side = Side(observed, predicted, Frequencies(N_TRS))
-    our_time, ours = fastest(lambda: permutation_p([side], N_PERMUTATIONS), 3)
+    our_time, ours = fastest(lambda: in_blocks(observed, predicted), 3)
     peer_time, theirs = fastest(lambda: plain(observed, predicted))
     note = f"{np.mean(ours == theirs):.2%} of the p-values are equal."
     report("1,000 permutations of 81,126 voxels", our_time, peer_time, 5, note)

@@ -5,18 +5,21 @@ representation `layer8`, and the path of the words with {story} in it.
 """
 
 import sys
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from lexicortex.arrays import Rows
-from lexicortex.evaluation.fitting import Task
+from lexicortex.datasets.run import Run
 from lexicortex.evaluation.metrics import correlate
-from lexicortex.evaluation.protocols import Run, Split
 from lexicortex.evaluation.responses import Responses
-from lexicortex.features.loading import load_bands
+from lexicortex.evaluation.running import load_bands
+from lexicortex.evaluation.scaling import Scaled
+from lexicortex.features.extracted import Extracted
+from lexicortex.features.speech_timing import SpeechTiming
 from lexicortex.models.banded_ridge import BandedRidge
+from lexicortex.protocols.protocol import Average, Split
+from lexicortex.stimulus import Timing
 
 STEPS = {
     "The standard recipe": {},
@@ -34,16 +37,22 @@ def outer_splits(lengths):
         train, test = (np.flatnonzero((runs % 5 == outer) == side) for side in (False, True))
         inner = runs[train] % 5
         folds = [(np.flatnonzero(inner != k), np.flatnonzero(inner == k)) for k in set(inner)]
-        yield Split([Run(story) for story in stories], Rows(train, runs), Rows(test, runs), folds)
+        yield Split(
+            [Average(story) for story in stories], Rows(train, runs), Rows(test, runs), folds
+        )
 
 
-def score(responses, recipes, timing=False, drift=0, **settings):
+def score(responses, bands, timing=False, drift=0, **settings):
     """Mean r for each outer fold, taken within each of its stories."""
-    features, widths = load_bands(recipes[: 1 + timing], responses.lengths, drift=drift)
-    mapping = partial(BandedRidge, widths, [1, 2, 3, 4], np.logspace(1, 7, 13), 8, **settings)
-    task = Task(responses, features, mapping)
+    every = [Run("", story, Timing(2, 10)) for story in responses.lengths]
+    features, widths = load_bands(bands[: 1 + timing], every, responses.lengths, drift)
     for split in outer_splits(responses.lengths):
-        observed, predicted = task.observed(split)[:, :], task.encode(split)["predicted"]
+        train, test = split.train.index, split.test.index
+        X = Scaled([features[own.story] for own in split.runs], train, True, test)
+        Y = Scaled([responses.series(own.story) for own in split.runs], train, True)
+        mapping = BandedRidge(widths, n_weightings=8, **settings)
+        mapping.fit(X, Y.only(train), split.train, split.folds)
+        observed, predicted = Y.only(test)[:, :], mapping.predict(X, split.test)
         runs = split.test.runs[split.test.index]
         yield np.mean([correlate(observed[runs == k], predicted[runs == k]) for k in set(runs)])
 
@@ -51,16 +60,12 @@ def score(responses, recipes, timing=False, drift=0, **settings):
 if __name__ == "__main__":
     results, words = Path(sys.argv[1]), sys.argv[2]
     subjects = [Responses(path) for path in sorted(results.glob("responses/*.h5"))]
-    stories = subjects[0].lengths
-    stimulus = {
-        "words": {story: words.format(story=story) for story in stories},
-        "timing": dict.fromkeys(stories, {"tr": 2, "start": 10}),  # noqa: RUF024
-    }
-    recipes = [{"file": results / "features/gpt2/layer8.h5"}, {"control": "timing", **stimulus}]
+    timing = SpeechTiming({story: words.format(story=story) for story in subjects[0].lengths})
+    bands = [Extracted(results / "features/gpt2/layer8.h5"), timing]
     settings, standard = {}, None
     for step, more in STEPS.items():
         settings |= more
-        r = np.mean([list(score(own, recipes, **settings)) for own in subjects], axis=0)
+        r = np.mean([list(score(own, bands, **settings)) for own in subjects], axis=0)
         standard = r if standard is None else standard
         gains = ", ".join(f"{gain:+.1%}" for gain in r / standard - 1)
         print(

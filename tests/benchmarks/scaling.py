@@ -26,7 +26,7 @@ import atexit, os, resource, sys, time
 def record(began=time.perf_counter()):
     if job := getattr(sys.modules["__main__"], "snakemake", None):
         if hasattr(job, "rule"):
-            labels = map(job.wildcards.get, ("model", "representation", "direction", "voxels"))
+            labels = map(job.wildcards.get, "mapping model representation direction voxels".split())
             name = " ".join([job.rule, *(own for own in labels if own not in (None, "own", "all"))])
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
             with open("meter.csv", "a") as file:

@@ -1,20 +1,19 @@
 import pytest
 
-from fakes import ROOT
-from lexicortex.captioning.averaging import average_trials
-from lexicortex.captioning.sides import load_side
-from lexicortex.captioning.sources import CaptionSources
-from lexicortex.captioning.stimuli import SPLITS, describe_stimuli, read_stimuli
-from lexicortex.settings.captioning import CaptionStudy
+from lexicortex.captioning.data.averaging import average_trials
+from lexicortex.captioning.data.image_sets import load_images
+from lexicortex.captioning.data.sources import CaptionSources
+from lexicortex.captioning.data.stimuli import SPLITS, describe_stimuli, read_stimuli
+from lexicortex.settings.captioning import CaptionSettings
 from lexicortex.settings.parsing import parse_as
-from lexicortex.tsv import write_tsv
+from lexicortex.storage.tsv import write_tsv
 
 
 @pytest.fixture(scope="session")
 def sources_of():
     def find(**dataset):
         config = {"name": "study", "dataset": {"subjects": ["subj02"], **dataset}}
-        return CaptionSources(parse_as(CaptionStudy, config), ROOT / "resources")
+        return CaptionSources(parse_as(CaptionSettings, config))
 
     return find
 
@@ -30,6 +29,6 @@ def prepare(tmp_path, sources_of):
         for table, path in zip(tables, paths, strict=True):
             write_tsv(table, path)
         average_trials(tmp_path / "prepared.h5", files, *map(read_stimuli, paths))
-        return {side: load_side(side, paths[1], tmp_path / "prepared.h5") for side in SPLITS}
+        return {side: load_images(side, paths[1], tmp_path / "prepared.h5") for side in SPLITS}
 
     return run

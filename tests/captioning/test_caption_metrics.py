@@ -8,9 +8,9 @@ import pytest
 from torch.nn.functional import normalize
 from transformers import AutoModel, AutoTokenizer
 
-from lexicortex.captioning.embedding_cache import local_embedder
-from lexicortex.captioning.metrics import Scorer
-from lexicortex.captioning.programs import find_programs
+from lexicortex.captioning.data.embedding_cache import local_embedder
+from lexicortex.captioning.metrics.programs import find_programs
+from lexicortex.captioning.metrics.scorer import Scorer
 from lexicortex.features.checkpoints import fetch_checkpoint
 from lexicortex.settings.captioning import SENTENCE_MODEL
 

@@ -4,7 +4,7 @@ import pytest
 
 from fakes import ROOT
 from lexicortex.errors import InputError
-from lexicortex.settings.captioning import CaptionStudy
+from lexicortex.settings.captioning import CaptionSettings
 from lexicortex.settings.parsing import config_keys, parse_as, read_config
 
 NSD = {"source": "nsd", "subjects": ["subj01"]}
@@ -13,16 +13,16 @@ NSD = {"source": "nsd", "subjects": ["subj01"]}
 def test_the_manual_lists_every_key_and_no_other():
     page = (ROOT / "docs/captioning.md").read_text(encoding="utf-8")
     listed = set(re.findall(r"^\| `([\w.]+)` \|", page.partition("## Config")[2], re.MULTILINE))
-    keys = set(config_keys(CaptionStudy))
+    keys = set(config_keys(CaptionSettings))
     assert listed == {key for key in keys if not any(k.startswith(f"{key}.") for k in keys)}
 
 
 @pytest.mark.parametrize("name", ["captioning", "captioning-demo"])
 def test_no_shipped_config_pays_or_agrees_to_terms(name):
-    study = parse_as(CaptionStudy, read_config(ROOT / f"config/{name}.yaml"))
+    study = parse_as(CaptionSettings, read_config(ROOT / f"config/{name}.yaml"))
     assert study.captioning.embedding.provider == "local"
     assert not study.dataset.agree_to_nsd_terms
-    assert parse_as(CaptionStudy, study.model_dump()) == study
+    assert parse_as(CaptionSettings, study.model_dump()) == study
 
 
 @pytest.mark.parametrize(
@@ -39,4 +39,4 @@ def test_no_shipped_config_pays_or_agrees_to_terms(name):
 )
 def test_a_wrong_config_says_what_to_do(dataset, captioning, message):
     with pytest.raises(InputError, match=message):
-        parse_as(CaptionStudy, {"name": "study", "dataset": dataset, "captioning": captioning})
+        parse_as(CaptionSettings, {"name": "study", "dataset": dataset, "captioning": captioning})

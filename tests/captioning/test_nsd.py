@@ -14,11 +14,10 @@ import pandas as pd
 import pytest
 import scipy.io
 
-from lexicortex.captioning import layout, sources
-from lexicortex.datasets import coco
+from lexicortex.captioning.data import coco, layout, sources
+from lexicortex.captioning.data.nsd import read_session
 from lexicortex.datasets.downloads import fetch
 from lexicortex.datasets.grid import read_mask
-from lexicortex.datasets.nsd import read_session
 from lexicortex.errors import InputError
 
 SHAPE, N_IMAGES, N_SHARED = (4, 6, 5), 400, 40

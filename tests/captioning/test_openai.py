@@ -14,8 +14,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexicortex.captioning import openai_embeddings
-from lexicortex.captioning.openai_embeddings import batches, embed_with_openai
+from lexicortex.captioning.data import openai_embeddings
+from lexicortex.captioning.data.openai_embeddings import batches, embed_with_openai
 from lexicortex.errors import InputError
 
 KEY = "made-up-key-for-the-test"

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lexicortex.captioning.averaging import standardize
-from lexicortex.captioning.stimuli import draw
-from lexicortex.datasets.caption_tables import read_caption_table
+from lexicortex.captioning.data.averaging import standardize
+from lexicortex.captioning.data.caption_tables import read_caption_table
+from lexicortex.captioning.data.stimuli import draw
 from lexicortex.errors import InputError
 
 CLEAN = 'image,caption,split,category\n01,"A dog, asleep.",train,animal\n02,=A cat,test,\n'

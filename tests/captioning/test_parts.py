@@ -9,13 +9,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pycocoevalcap.cider.cider import Cider as PlainCider
 
-from lexicortex.captioning import ridge_encoder
 from lexicortex.captioning.captioner import Captioner
-from lexicortex.captioning.cider import Cider
-from lexicortex.captioning.networks import Decoder, Encoder
-from lexicortex.captioning.search import beam_search
-from lexicortex.captioning.testing import derangement
-from lexicortex.captioning.vocabulary import END, PAD, START, UNKNOWN, Vocabulary
+from lexicortex.captioning.metrics.cider import Cider
+from lexicortex.captioning.models import ridge_encoder
+from lexicortex.captioning.models.networks import Decoder, Encoder
+from lexicortex.captioning.models.search import beam_search
+from lexicortex.captioning.models.testing import derangement
+from lexicortex.captioning.models.vocabulary import END, PAD, START, UNKNOWN, Vocabulary
 
 WORDS = Vocabulary(["a", "cat", "dog"])
 SENTENCE = st.lists(st.sampled_from("abcd"), min_size=1, max_size=9).map(" ".join)

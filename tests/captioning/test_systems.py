@@ -9,11 +9,11 @@ import pandas as pd
 import pytest
 
 from lexicortex.captioning.captioner import Captioner
-from lexicortex.captioning.differences import beats_controls, paired_differences
-from lexicortex.captioning.new_responses import caption_new_responses
-from lexicortex.captioning.projections import silhouette
-from lexicortex.captioning.systems import train_system
-from lexicortex.captioning.testing import caption_test_images
+from lexicortex.captioning.metrics.differences import beats_controls, paired_differences
+from lexicortex.captioning.models.new_responses import caption_new_responses
+from lexicortex.captioning.models.systems import train_system
+from lexicortex.captioning.models.testing import caption_test_images
+from lexicortex.captioning.report.projections import silhouette
 from lexicortex.errors import InputError
 from lexicortex.settings.captioning import Captioning
 

@@ -9,18 +9,13 @@ import pandas as pd
 import pytest
 from nibabel import cifti2, gifti
 
-from fakes import ROOT
+from lexicortex import Study
 from lexicortex.datasets.scan import Scan
 from lexicortex.datasets.scans import open_scan
 from lexicortex.datasets.simulation import language_sources
 from lexicortex.datasets.sources import Sources
 from lexicortex.errors import InputError
 from lexicortex.evaluation.checks import check_data
-from lexicortex.evaluation.fits import LABELS, read_fit
-from lexicortex.evaluation.preparation import prepare_responses
-from lexicortex.evaluation.running import run_fit
-from lexicortex.models.delayed_ridge import DelayedRidge
-from lexicortex.settings import parse_study
 from lexicortex.stimulus import Timing
 
 TR, N_TRS, N_REPEATS = 1.5, 330, 3
@@ -87,27 +82,18 @@ def folder(tmp_path, words, monkeypatch):
 def locate(settings, **more):
     dataset = {"subjects": "01", "stories": "tale", "words": "tale.csv", "tr": TR, "start": -9}
     dataset |= {"trim": [4, 2]} | settings
-    study = parse_study({"name": "s", "dataset": dataset, "models": [], **more})
-    sources = Sources(study, ROOT / "resources")
+    study = Study({"name": "s", "dataset": dataset, "models": [], **more})
+    sources = Sources(study.settings)
     return study, sources, check_data(**sources.checks(sources.paths))
 
 
 def voxel_scores(settings, features=None):
-    study, sources, sizes = locate(settings)
-    assert sizes[["repeats", "trs"]].values.tolist() == [[N_REPEATS, N_TRS - 6]]
-    prepare_responses("responses.h5", sources.scans["01"])
-    run_fit(
-        "fit.h5",
-        "responses.h5",
-        dict.fromkeys(LABELS, "") | {"direction": "encoding", "protocol": "heldout_time"},
-        lambda _: DelayedRidge(study.ridge.delays, study.ridge.alphas),
-        features=[
-            features or {"control": "word_rate", "words": sources.words, "timing": sources.timing}
-        ],
-        design=study.design("01", "heldout_time", "ridge"),
-        standardize=True,
+    chosen = (
+        {"features": {"own": features}, "controls": []} if features else {"controls": "word_rate"}
     )
-    return np.mean([split["r"] for split in read_fit("fit.h5").splits], axis=0)
+    study, _, sizes = locate(settings, directions="encoding", **chosen)
+    assert sizes[["repeats", "trs"]].values.tolist() == [[N_REPEATS, N_TRS - 6]]
+    return study.run("scores").voxel_scores("01", "own" if features else "word_rate")
 
 
 def test_every_format_gives_the_same_scores_and_cleaning_recovers_the_signal(folder):
@@ -133,7 +119,7 @@ def test_cleaning_is_least_squares_on_the_trimmed_run(folder):
 def test_own_features_are_trimmed_with_the_scan(folder, words):
     np.save("own.npy", language_sources(words, Timing(TR, -9 + 3 * TR), N_TRS)[:, 0])
     locate(FORMATS["npy"], features={"own": "own.npy"})
-    own = voxel_scores(FORMATS["npy"], {"arrays": {"tale": "own.npy"}, "skip": {"tale": 4}})
+    own = voxel_scores(FORMATS["npy"], "own.npy")
     assert np.nanmean(own) > np.nanmean(voxel_scores(FORMATS["npy"]))
     np.save("own.npy", np.ones((7, N_TRS)))
     with pytest.raises(InputError, match="Transpose it"):
@@ -149,7 +135,7 @@ def write_sidecars(folder, *start_times, tr=TR):
 @pytest.mark.parametrize(("start_time", "start"), [(TR / 2, -3), (0, -3.75), (0.7, -3.05)])
 def test_start_time_and_trim_move_the_rows(folder, start_time, start):
     write_sidecars(folder, *[start_time] * 3)
-    assert locate(FORMATS["fmriprep volume"])[1].timing["tale"] == {"tr": TR, "start": start}
+    assert locate(FORMATS["fmriprep volume"])[1].timing["tale"] == Timing(TR, start)
 
 
 @pytest.mark.parametrize(

@@ -3,14 +3,14 @@ import pytest
 from fakes import ROOT
 from lexicortex.datasets.sources import Sources
 from lexicortex.errors import InputError
-from lexicortex.settings import parse_study
+from lexicortex.settings import parse_settings
 
 PUBLIC = {"source": "ds003020", "subjects": ["UTS01"], "stories": ["wheretheressmoke"]}
 
 
 def locate(dataset=None, **changes):
     config = {"name": "s", "dataset": PUBLIC | (dataset or {}), "models": []} | changes
-    return Sources(parse_study(config), ROOT / "resources")
+    return Sources(parse_settings(config))
 
 
 def test_downloads_only_what_the_study_reads():

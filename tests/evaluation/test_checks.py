@@ -1,8 +1,12 @@
 import numpy as np
 import pytest
 
+from lexicortex.datasets.scan import Scan
 from lexicortex.errors import InputError
 from lexicortex.evaluation.checks import check_data
+from lexicortex.protocols.registry import PROTOCOLS
+from lexicortex.settings.study import Demands
+from lexicortex.stimulus import Timing
 
 
 @pytest.fixture
@@ -14,11 +18,11 @@ def check(tmp_path, words):
         for file, shape in zip(files.values(), shapes, strict=True):
             np.lib.format.open_memmap(file, "w+", "f4", shape)
         stories = dict.fromkeys(files, str(tmp_path / "words.csv"))
-        designs = [(protocol, {"test_story": "s0", "validation": validation})]
+        protocols = [PROTOCOLS[protocol](test_story="s0", validation=validation)]
         return check_data(
-            scans={"A": {story: {"runs": [[file]], "tr": tr} for story, file in files.items()}},
-            plans={"A": {"stories": list(files), "designs": designs, "decoder_delays": 4}},
-            timing={story: {"tr": tr, "start": 10} for story in files},
+            scans={"A": {story: Scan([[file]], tr) for story, file in files.items()}},
+            demands={"A": Demands(list(files), protocols, decoder_delays=4)},
+            timing=dict.fromkeys(files, Timing(tr, 10)),
             words=stories,
         )
 

@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from fakes import ROOT, prepared
+from fakes import ROOT, fit_prepared, prepared
 from lexicortex.datasets.downloads import read_manifest
 from lexicortex.datasets.recordings import open_recording
-from lexicortex.evaluation.fitting import Task
-from lexicortex.evaluation.protocols import PROTOCOLS, Design
+from lexicortex.datasets.run import Run
 from lexicortex.features.checkpoints import fetch_checkpoint
 from lexicortex.features.language_model import LanguageModel
-from lexicortex.features.wordless import random_features
+from lexicortex.features.noise import RandomFeatures
 from lexicortex.models.bilstm import BiLSTM
 from lexicortex.models.delayed_ridge import DelayedRidge
+from lexicortex.protocols.registry import PROTOCOLS
 from lexicortex.settings.fitting import Ridge
 from lexicortex.stimulus import Timing, read_words
 
@@ -29,7 +29,7 @@ FILES = read_manifest(ROOT / "resources/manifests/automated-brain-explanations.t
 @pytest.fixture(scope="module")
 def features(real_textgrid):
     bins = Timing(2, 10).bin(read_words(real_textgrid, lowercase=True))
-    features = {"random": random_features(STORY, N_TRS)}
+    features = {"random": RandomFeatures().at(Run("s", STORY, Timing(2, 10)), N_TRS)}
     for name, model_id in MODELS.items():
         model = LanguageModel(fetch_checkpoint(model_id).folder)
         features |= {
@@ -45,9 +45,9 @@ def scores(mirror, features):
     for path, file in FILES.items():
         if "UTS03" in path and len(signal := components(mirror, file)) == N_TRS:
             with tempfile.TemporaryDirectory() as folder:
-                responses = prepared(Path(folder), {STORY: repeats(signal)})
+                prepared(Path(folder), {STORY: repeats(signal)})
                 scores[Path(path).stem] = {
-                    (protocol, name): score(responses, values, protocol)
+                    (protocol, name): score(Path(folder), values, protocol)
                     for protocol in ("repeat_split", "heldout_time")
                     for name, values in features.items()
                 }
@@ -72,16 +72,16 @@ def repeats(components):
     return np.sqrt(share) * signal / signal.std(axis=0) + np.sqrt(1 - share) * noise
 
 
-def score(responses, features, protocol):
-    paper, ridge = protocol == "repeat_split", Ridge()
-    alphas = ridge.repeat_split_alphas if paper else ridge.alphas
-    task = Task(responses, {STORY: features}, lambda: DelayedRidge(ridge.delays, alphas), not paper)
-    return mean_r(task, protocol, Design(STORY))
+def score(folder, features, protocol):
+    ridge = Ridge()
+    alphas = ridge.repeat_split_alphas if protocol == "repeat_split" else ridge.alphas
+    return mean_r(folder, features, DelayedRidge(ridge.delays, alphas), protocol)
 
 
-def mean_r(task, protocol, design):
-    splits = PROTOCOLS[protocol](task.responses.lengths, design)
-    return np.mean([fit["r"][fit["ev"] > 0.1].mean() for fit in map(task.encode, splits)])
+def mean_r(folder, features, mapping, protocol, validation=0):
+    protocol = PROTOCOLS[protocol](test_story=STORY, validation=validation)
+    splits = fit_prepared(folder, [{STORY: features}], mapping, protocol).splits
+    return np.mean([own["r"][own["ev"] > 0.1].mean() for own in splits])
 
 
 @pytest.mark.parametrize("heard", ["right", "wrong"])
@@ -101,11 +101,10 @@ def test_the_bilstm_scores_alike_on_any_features_unless_the_stimulus_is_new(
     mirror, features, tmp_path
 ):
     (file,) = (file for path, file in FILES.items() if "UTS03" in path and STORY in path)
-    responses = prepared(tmp_path, {STORY: repeats(components(mirror, file))})
+    prepared(tmp_path, {STORY: repeats(components(mirror, file))})
 
     def network(name, protocol, keep):
-        task = Task(responses, {STORY: features[name]}, lambda: BiLSTM(keep=keep))
-        return mean_r(task, protocol, Design(STORY, validation=0.2))
+        return mean_r(tmp_path, features[name], BiLSTM(keep=keep), protocol, validation=0.2)
 
     names = ("random", "gpt2 ie", "gpt2 hs")
     paper = pd.Series({name: network(name, "repeat_split", "last") for name in names})

@@ -1,14 +1,14 @@
 """Ordinary flaws of a user's scans and features, each with the score that is right for it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy.signal import fftconvolve
 
-from fakes import prepared
-from lexicortex.evaluation.fitting import Task
-from lexicortex.evaluation.protocols import Design, heldout_time
-from lexicortex.evaluation.responses import Responses
+from fakes import prepared, run_job, shows_weights
 from lexicortex.models.delayed_ridge import DelayedRidge
+from lexicortex.models.mapping import Training
 from own_study import N_TRS, STORIES
 
 TIME = np.linspace(-1, 1, N_TRS)[:, None]
@@ -35,7 +35,7 @@ def test_the_features_lose_the_drift_that_the_scans_lose(own, protocol):
 
 def test_public_and_simulated_responses_keep_their_values(own, tmp_path):
     own.dataset = {"source": "lebel-pcs", "subjects": "UTS01", "stories": "souls"}
-    assert not own.study.dataset.clean.detrend
+    assert not own.study().settings.dataset.clean.detrend
     run = (TIME + own.noise()).astype(np.float32)
     responses = prepared(tmp_path, {"story": run})
     np.testing.assert_allclose(responses.series("story")[:, :], run - run.mean(axis=0), atol=1e-6)
@@ -54,12 +54,10 @@ def test_cleaning_carries_nothing_of_the_test_block_into_training(own, clean, n_
     def learned(features):
         for number, run in enumerate(runs):
             np.save(f"run{number}", run)
-        own.prepare()
-        mapping = DelayedRidge([1, 2] if direction == "encoding" else [-1, -2], [10, 100, 1000])
-        task = Task(Responses("s.h5"), {"last": features}, lambda: mapping)
-        split = heldout_time(task.responses.lengths, Design("last"))[1]
-        arrays = task.encode(split) if direction == "encoding" else task.decode(split)
-        return mapping._ridge.weights(), arrays.get("ev", 0), arrays["r"]
+        job = own.job({"last": features}, "heldout_time", direction)
+        ridge = DelayedRidge([1, 2] if direction == "encoding" else [-1, -2], [10, 100, 1000])
+        arrays = run_job(replace(job, training=Training(shows_weights(ridge)))).splits[1]
+        return arrays["weights"], arrays.get("ev", 0), arrays["r"]
 
     features = np.hstack([own.rate["last"], own.noise(2)])
     *before, first = learned(features)

@@ -12,22 +12,23 @@ from scipy.fft import dct, idct
 from scipy.stats import false_discovery_control, pearsonr, zscore
 from sklearn.metrics import r2_score
 
-from fakes import fit_arrays, lagged, smooth
+from fakes import fit_arrays, labelled, lagged, smooth
 from lexicortex.datasets.cleaning import drift_terms, residual, span
-from lexicortex.evaluation.bootstrap import score_errors
-from lexicortex.evaluation.contrasts import contrast_scores
-from lexicortex.evaluation.fits import LABELS, Fit
-from lexicortex.evaluation.frequencies import Frequencies
+from lexicortex.evaluation.fits import Fit
 from lexicortex.evaluation.identification import identification_scores, segment_similarity
-from lexicortex.evaluation.permutation import Side, false_discovery_q, flips, permutation_p
 from lexicortex.evaluation.scores import mean_scores
+from lexicortex.hardware.needs import Needs, with_permutations
 from lexicortex.models.banded_ridge import BandedRidge
 from lexicortex.models.delayed_ridge import DelayedRidge
-from lexicortex.starting.needs import Needs, with_permutations
+from lexicortex.statistics.bootstrap import score_errors
+from lexicortex.statistics.contrasts import contrast_scores
+from lexicortex.statistics.frequencies import Frequencies
+from lexicortex.statistics.permutation import false_discovery_q, flips, permutation_p, r_terms
 from nulls import chance_p, noisy_fit
 
 ALPHAS, DELAYS, N_TRS = np.logspace(1, 5, 5), [1, 2, 3, 4], 291
 N_BRAINS, N_VOXELS = 100, 8
+RIDGE = DelayedRidge(DELAYS, ALPHAS)
 
 
 def brains(rng, n_trs):
@@ -43,10 +44,6 @@ def each_brain(fit):
         yield replace(fit, labels=fit.labels | {"subject": str(brain)}, splits=splits)
 
 
-def ridge(_):
-    return DelayedRidge(DELAYS, ALPHAS)
-
-
 @pytest.mark.parametrize("protocol", ["heldout_story", "heldout_time"])
 def test_a_null_gives_the_stated_error_rates(tmp_path, protocol):
     p, scores, paired = [], [], []
@@ -55,7 +52,7 @@ def test_a_null_gives_the_stated_error_rates(tmp_path, protocol):
         brain, fits = {story: brains(rng, N_TRS) for story in ("train", "test")}, []
         for kind in ("ie", "hs"):
             features = {story: smooth(rng, N_TRS, 20, memory=0.7) for story in brain}
-            fit = fit_arrays(tmp_path, [features], brain, ridge, protocol, representation=kind)
+            fit = fit_arrays(tmp_path, [features], brain, RIDGE, protocol, representation=kind)
             p.append(fit.splits[0]["p"])
             fits += each_brain(fit)
         scores.append(mean_scores(fits, 0.1).query("metric == 'r'"))
@@ -92,8 +89,7 @@ def test_a_decoders_tests_hold_their_level_on_slow_noise(tmp_path):
 def test_no_interval_passes_what_its_score_can_be():
     errors = np.resize([0.2, -0.2], (8, 1))
     split = {"r": np.full(1, 0.9), "r2": np.full(1, 0.8), "r_errors": errors, "r2_errors": errors}
-    labels = dict.fromkeys(LABELS, "m") | {"direction": "encoding"}
-    scores = mean_scores([Fit(labels, True, [split])], 0.1)
+    scores = mean_scores([Fit(labelled(), True, [split])], 0.1)
     r, r2 = scores.itertuples()
     assert -1 < r.low < 0.9 < r.high < 1
     assert r2.low < 0.8 < r2.high == 1
@@ -111,7 +107,7 @@ def test_intervals_cover_a_true_score_above_zero(tmp_path):
 
     def scores(test):
         features, brain = ({"train": a, "test": b} for a, b in zip(train, test, strict=True))
-        fit = fit_arrays(tmp_path, [features], brain, ridge, permutations=0)
+        fit = fit_arrays(tmp_path, [features], brain, RIDGE, permutations=0)
         return mean_scores(each_brain(fit), 0.1)
 
     train = story(N_TRS)
@@ -143,10 +139,9 @@ def test_planted_unique_and_shared_variances_are_recovered(tmp_path):
             tmp_path,
             [bands[band] for band in kind.split("_")],
             brain,
-            lambda widths: BandedRidge(widths, DELAYS, ALPHAS, 8),
-            mapping="banded_ridge",
+            BandedRidge(None, DELAYS, ALPHAS, 8),
             **(
-                {"model": "word_rate", "representation": "control"}
+                {"model": "word_rate", "representation": "control", "control": "word_rate"}
                 if kind == "rate"
                 else {"representation": kind}
             ),
@@ -170,14 +165,15 @@ def test_permutations_equal_a_plain_loop():
         for own in flips(53, 200)
     ]
     reached = (null >= pearsonr(observed[:, 1:], predicted[:, 1:]).statistic - 1e-12).sum(axis=0)
-    p = permutation_p([Side(observed, predicted, Frequencies(53))], 200)
+    p = permutation_p([r_terms(observed, predicted, Frequencies(53))], 200)
     np.testing.assert_allclose(p, [1, *((1 + reached) / 201)])
 
 
 def test_the_most_permutations_take_the_memory_that_is_reserved_for_them():
     observed, predicted = smooth(np.random.default_rng(0), 600, 2, 20).swapaxes(0, 1)
-    side = Side(observed, predicted + observed, Frequencies(600))
+    frequencies = Frequencies(600)
     tracemalloc.start()
+    side = r_terms(observed, predicted + observed, frequencies)
     p = permutation_p([side] * 3, 100_000)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()

@@ -7,9 +7,9 @@ from scipy.stats import zscore
 
 from lexicortex.arrays import Rows
 from lexicortex.evaluation.metrics import correlate
-from lexicortex.evaluation.protocols import time_blocks
 from lexicortex.models.banded_ridge import BandedRidge, weightings
 from lexicortex.models.delayed_ridge import DelayedRidge
+from lexicortex.protocols.protocol import time_blocks
 
 ALPHAS, N_TRAIN = np.logspace(0, 5, 6), 200
 RUNS = np.zeros(1000, int)

@@ -7,17 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import zscore
 
-from fakes import lagged, prepared
+from fakes import fit_prepared, lagged, prepared
 from lexicortex.arrays import Rows
 from lexicortex.errors import InputError
-from lexicortex.evaluation.fitting import Task
-from lexicortex.evaluation.protocols import Design, heldout_story
+from lexicortex.hardware.tensors import best_device
 from lexicortex.models.bilstm import BiLSTM, weights
 from lexicortex.models.bilstm.network import Network
 from lexicortex.models.bilstm.windows import batches, sliding_windows
 from lexicortex.models.delayed_ridge import DelayedRidge
+from lexicortex.protocols.heldout_story import HeldOutStory
 from lexicortex.settings.fitting import Recurrent, Ridge
-from lexicortex.tensors import best_device
 from plain_bilstm import PlainBiLSTM, in_plain_layout, predict_plain, train_plain
 
 SMALL = {"hidden_size": 6, "layers": 2, "head_size": 5, "dropout": 0.0}
@@ -150,16 +149,14 @@ def test_beats_ridge_on_a_planted_nonlinear_signal_and_finds_nothing_in_noise(tm
         early, late = lagged(X, [3]), lagged(X, [1])
         sources = np.column_stack([early[:, 0] * late[:, 1], np.abs(late[:, 2]), late[:, 3]])
         brain[story] = zscore(zscore(sources) @ mixing) + rng.standard_normal((600, 30))
-    responses = prepared(tmp_path, brain)
+    prepared(tmp_path, brain)
 
-    def score(features, make_mapping, validation):
-        (split,) = heldout_story(responses.lengths, Design("d", validation=validation))
-        return Task(responses, features, make_mapping).encode(split)["r"].mean()
+    def score(features, mapping, validation):
+        protocol = HeldOutStory(test_story="d", validation=validation)
+        return fit_prepared(tmp_path, [features], mapping, protocol).splits[0]["r"].mean()
 
-    def network():
-        return BiLSTM(hidden_size=32, head_size=32, learning_rate=0.01, epochs=60)
-
-    ridge = score(features, lambda: DelayedRidge(Ridge().delays, Ridge().alphas), 0)
+    network = BiLSTM(hidden_size=32, head_size=32, learning_rate=0.01, epochs=60)
+    ridge = score(features, DelayedRidge(Ridge().delays, Ridge().alphas), 0)
     planted, null = score(features, network, 0.2), score(unrelated, network, 0.2)
     print(f"ridge {ridge:.3f}, BiLSTM {planted:.3f}, BiLSTM on unrelated features {null:.3f}")
     assert planted > ridge + 0.1 > 0.4

@@ -6,7 +6,8 @@ from sklearn.model_selection import KFold
 from fakes import lagged
 from lexicortex.arrays import Rows
 from lexicortex.models import delayed_ridge
-from lexicortex.models.delayed_ridge import DelayedRidge, delay, delayed_kernel
+from lexicortex.models.delayed_ridge import DelayedRidge
+from lexicortex.models.delays import delay, delayed_kernel
 
 
 @given(
@@ -40,7 +41,7 @@ def test_the_kernel_path_equals_the_plain_one(monkeypatch):
 
     plain = fit()
     monkeypatch.setattr(delayed_ridge, "MAX_DELAYED_VALUES", 0)
-    monkeypatch.setattr(delayed_ridge, "BLOCK_VALUES", 2000)
+    monkeypatch.setattr("lexicortex.models.delays.BLOCK_VALUES", 2000)
     kernel = fit()
     np.testing.assert_allclose(kernel.predict(X, test), plain.predict(X, test), atol=1e-5)
     np.testing.assert_array_equal(kernel.learned()["alphas"], plain.learned()["alphas"])

@@ -4,7 +4,7 @@ import yaml
 
 from fakes import ROOT
 from lexicortex.reporting.published import PAPER_MODELS, published_table
-from lexicortex.settings import parse_study
+from lexicortex.settings import parse_settings
 
 PAPER = yaml.safe_load((ROOT / "config/paper.yaml").read_text())
 QUOTED = ROOT / "resources/published/liu-kobayashi-2026.tsv"
@@ -16,7 +16,7 @@ def compare(r, simulated=False, **changes):
     labels |= {"protocol": "repeat_split", "voxels": "high_ev", "metric": "r"}
     subjects = [f"UTS0{n + 1}" for n in range(len(r))]
     scores = pd.DataFrame({"subject": subjects, "value": r, "simulated": simulated, **labels})
-    return published_table(scores, QUOTED, parse_study(PAPER | changes))
+    return published_table(scores, QUOTED, parse_settings(PAPER | changes))
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_other_data_or_settings_get_no_verdict(changes, reason):
 
 
 def test_every_quote_names_models_that_the_paper_config_runs():
-    assert [model.id for model in parse_study(PAPER).models] == PAPER_MODELS
+    assert [model.id for model in parse_settings(PAPER).models] == PAPER_MODELS
     names = {name for names in compare([0.1]).data.models for name in names.split(", ")}
     families = {"all", "ALBERT", "BERT", "RoBERTa", "GPT-2", "LLaMA"}
-    assert names - families <= {model.name for model in parse_study(PAPER).models}
+    assert names - families <= {model.name for model in parse_settings(PAPER).models}

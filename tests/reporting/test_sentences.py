@@ -1,9 +1,9 @@
 import numpy as np
 import pandas as pd
 
-from lexicortex.evaluation.contrasts import contrast_scores
 from lexicortex.reporting.findings import describe
 from lexicortex.reporting.heldout import comparisons
+from lexicortex.statistics.contrasts import contrast_scores
 
 R = {
     ("m", "ie"): [0.1, 0.25],
@@ -12,6 +12,11 @@ R = {
     ("random", "control"): [0.0, -0.02],
     ("word_rate", "control"): [0.1, 0.23],
 }
+ROLES = pd.DataFrame(
+    [("control", "shifted", "m"), ("control", "random", ""), ("control", "word_rate", "")],
+    ["m-shifted", "random", "word_rate"],
+    ["role", "control", "control_of"],
+)
 
 
 def said(
@@ -27,6 +32,7 @@ def said(
     columns = "subject model representation mapping direction protocol voxels metric value"
     scores = pd.DataFrame(rows, columns=columns.split())
     scores = scores.assign(low=np.nan, high=np.nan, simulated=True)
+    scores = scores.assign(**ROLES.reindex(scores.model, fill_value="").reset_index(drop=True))
     scores["n_voxels"] = np.where(scores.voxels == "all", 10_000, n_high)
     errors = [error * rng.permutation([1, -1] * (n_blocks // 2)) / n_blocks**0.5 for _ in rows]
     errors = [own[:0] if row[0] in short else own for own, row in zip(errors, rows, strict=True)]

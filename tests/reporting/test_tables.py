@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lexicortex.reporting.score_tables import score_table
-from lexicortex.tsv import read_tsv, write_tsv
+from lexicortex.storage.tsv import read_tsv, write_tsv
 
 AWKWARD = r"=<script>&_100%|[a]*$#~^"
 
@@ -21,6 +21,7 @@ def table(values, subject="S", simulated=False, sd=None, n_seeds=1):
         "subject model representation mapping direction protocol voxels metric value simulated"
     )
     scores = pd.DataFrame(rows, columns=columns.split()).assign(sd=sd, n_seeds=n_seeds)
+    scores["role"] = scores.representation.where(scores.representation == "control", "model")
     return score_table(scores, "ridge", "encoding", "heldout_time", 0.1)
 
 

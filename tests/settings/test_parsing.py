@@ -3,8 +3,8 @@ import yaml
 
 from fakes import ROOT
 from lexicortex.errors import InputError
-from lexicortex.settings import Study, parse_study
-from lexicortex.settings.captioning import CaptionStudy
+from lexicortex.settings import StudySettings, parse_settings
+from lexicortex.settings.captioning import CaptionSettings
 from lexicortex.settings.parsing import config_keys, parse_as
 
 DATASET = {"source": "simulated", "subjects": ["A", "B"], "stories": ["one"]}
@@ -13,7 +13,7 @@ LOCAL = {"source": "local", "words": "w.tsv", "responses": "{subject}.npy", "tr"
 
 def study(dataset=None, **changes):
     config = {"name": "s", "dataset": DATASET | (dataset or {}), "models": ["org/gpt2"]}
-    return parse_study(config | changes)
+    return parse_settings(config | changes)
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,7 @@ def test_the_gap_covers_the_delays_and_the_margin():
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("config/*.yaml")), ids=lambda path: path.name)
 def test_each_shipped_config_survives_being_saved(path):
-    kind = CaptionStudy if "captioning" in path.name else Study
+    kind = CaptionSettings if "captioning" in path.name else StudySettings
     shipped = parse_as(kind, yaml.safe_load(path.read_text()))
     assert parse_as(kind, shipped.model_dump()).model_dump() == shipped.model_dump()
 

@@ -9,8 +9,9 @@ from whisper.utils import compression_ratio
 
 from fakes import RECORDING
 from lexicortex.errors import InputError
-from lexicortex.speech import listener, transcription
-from lexicortex.speech.listener import Listener
+from lexicortex.speech import recognizer as recognizer
+from lexicortex.speech import transcription
+from lexicortex.speech.recognizer import Recognizer
 from lexicortex.speech.transcription import transcribe
 from lexicortex.speech.weights import load_whisper
 from lexicortex.stimulus import Timing, read_words
@@ -42,20 +43,20 @@ def test_speech_that_outruns_the_tokens_is_heard_to_its_end(tiny, speech, monkey
 
 
 def test_a_text_of_too_many_tokens_for_one_pass_is_timed(tiny, speech, monkeypatch):
-    def hear(*args, plain=Listener.hear, **settings):
+    def hear(*args, plain=Recognizer.hear, **settings):
         heard = plain(*args, **settings)
         return [own._replace(text=own.text.lower().translate(BENGALI)) for own in heard]
 
-    monkeypatch.setattr(Listener, "hear", hear)
+    monkeypatch.setattr(Recognizer, "hear", hear)
     written = [word.lower().translate(BENGALI) for word in TEXT[:N_WORDS]]
-    assert not Listener(load_whisper(tiny), "en").can_place(written)
+    assert not Recognizer(load_whisper(tiny), "en").can_place(written)
     words = transcribe(speech[0], tiny, language="en", transcript=" ".join(written))
     assert words.word.tolist() == written
     assert (np.diff(words.onset) > 0).all()
 
 
 def test_a_passage_that_is_not_spoken_is_refused():
-    heard = listener.Heard(" ".join(TEXT[:300]), cut_off=False, sure=True)
+    heard = recognizer.Heard(" ".join(TEXT[:300]), cut_off=False, sure=True)
     chunk = SimpleNamespace(heard=heard, has_voice=True, seconds=28)
     with pytest.raises(InputError, match="Remove any passage that is not spoken"):
         transcription._deal(TEXT[:500], [chunk])
@@ -67,6 +68,6 @@ def test_plain_bengali_is_no_loop():
         "তিনি প্রতিদিন সকালে ঘুম থেকে উঠে মাঠে কাজ করতে যেতেন। একদিন তিনি রাস্তায় একটি পুরনো বাক্স "
         "খুঁজে পেলেন। বাক্সটি খুলে তিনি দেখলেন ভিতরে অনেক সোনার মুদ্রা রয়েছে।"
     )
-    assert compression_ratio(text) > listener.MAX_COMPRESSION
-    assert not listener._loops(SimpleNamespace(text=text))
-    assert listener._loops(SimpleNamespace(text=text[:30] * 9))
+    assert compression_ratio(text) > recognizer.MAX_COMPRESSION
+    assert not recognizer._loops(SimpleNamespace(text=text))
+    assert recognizer._loops(SimpleNamespace(text=text[:30] * 9))

@@ -11,8 +11,8 @@ from transformers import WhisperForConditionalGeneration
 from fakes import RECORDING
 from lexicortex.errors import InputError
 from lexicortex.speech.flags import flag_words
-from lexicortex.speech.listener import Listener
 from lexicortex.speech.pauses import FRAMES, cut_chunks, trim_words
+from lexicortex.speech.recognizer import Recognizer
 from lexicortex.speech.text import deal_words, split_words
 from lexicortex.speech.transcription import transcribe
 from lexicortex.speech.weights import load_whisper, speed_up
@@ -71,14 +71,14 @@ def test_names_a_wrong_transcript_language_or_model(tiny, tiny_model):
     with pytest.raises(InputError, match="matches what Whisper hears"):
         deal_words(TEXT.split()[:70], [" ".join(TEXT.split()[70:])])
     with pytest.raises(InputError, match="Did you mean 'german'"):
-        Listener(load_whisper(tiny), "Germann")
+        Recognizer(load_whisper(tiny), "Germann")
     with pytest.raises(InputError, match="not a Whisper model"):
         load_whisper(tiny_model)
 
 
 def test_a_language_without_spaces_is_split_and_loses_nothing(tiny):
     text = "夜のフェリーに乗った。それは冬だった。"
-    words = Listener(load_whisper(tiny), "ja").words(text)
+    words = Recognizer(load_whisper(tiny), "ja").words(text)
     assert ("".join(words), len(words) > 5) == (text, True)
 
 

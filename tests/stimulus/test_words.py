@@ -8,7 +8,7 @@ from parselmouth.praat import call
 from lexicortex.errors import InputError
 from lexicortex.stimulus import Timing, read_words
 from lexicortex.stimulus.textgrid import write_textgrid
-from lexicortex.tsv import write_tsv
+from lexicortex.storage.tsv import write_tsv
 
 EXPECTED = [("One", 0.5, 1.0), ("two", 1.25, 2.0)]
 

@@ -2,16 +2,19 @@ import re
 import subprocess
 import sys
 import threading
+import tomllib
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
 import pytest
 import yaml
 
+import lexicortex
 from fakes import ROOT
 from lexicortex.evaluation.scores import read_scores
+from lexicortex.settings.parsing import read_config
 from lexicortex.stimulus import read_words
-from running import planned, run, snakemake
+from running import due, run, snakemake
 
 COMMAND = f'lexicortex() {{ "{sys.executable}" -m lexicortex "$@"; }}\n'
 
@@ -49,7 +52,7 @@ def test_a_correction_is_never_overwritten_and_spares_whisper(study):
     (drafts / "first.tsv").rename(study / "corrected/first_final.tsv")
     assert "named first.tsv" in shell(study, "lexicortex run", check=False)
     (study / "corrected/first_final.tsv").rename(study / "corrected/first.tsv")
-    jobs = planned(study, study / "study.yaml")
+    jobs = due(study, read_config(study / "study.yaml"))
     assert jobs["extract_features"] == 2
     assert not {"transcribe", "prepare_responses", "prepare_anatomy"} & set(jobs)
     shell(study, "lexicortex run transcripts results/my-study/tables/transcripts.tsv")
@@ -124,6 +127,12 @@ def test_check_lists_every_problem_at_once_with_its_fix(tmp_path, words):
 def test_broken_yaml_is_explained(tmp_path, text, message):
     (tmp_path / "study.yaml").write_text(text)
     assert message in shell(tmp_path, "lexicortex check", check=False)
+
+
+def test_the_version_is_the_packages(tmp_path):
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["version"]
+    assert shell(tmp_path, "lexicortex --version") == f"lexicortex {version}\n"
+    assert lexicortex.__version__ == version
 
 
 def test_help_imports_nothing_heavy():

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from fakes import ROOT
-from lexicortex.starting import needs
+from lexicortex.hardware import needs
 from running import planned, snakemake
 from small_study import assert_same_scores, write_small_study
 
@@ -34,8 +34,10 @@ def profile(folder, resources=(), **settings):
 def requests(output):
     """The resources of each job of a dry run, by its first output."""
     jobs = re.findall(r"(?s)rule (\w+):.*?output: ([^,\n]+).*?resources: ([^\n]+)", output)
+    names = {path: f"fit_{path.split('/')[3]}" if rule == "fit" else rule for rule, path, _ in jobs}
     return {
-        path: {"rule": rule, **dict(re.findall(r"(\w+)=([^,]+)", own))} for rule, path, own in jobs
+        path: {"rule": names[path], **dict(re.findall(r"(\w+)=([^,]+)", own))}
+        for _, path, own in jobs
     }
 
 

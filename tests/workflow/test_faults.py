@@ -14,7 +14,7 @@ from running import command_for, run, snakemake
 from small_study import assert_same_scores, write_small_study
 
 pytestmark = pytest.mark.slow
-STAGES = "prepare_responses extract_features fit_ridge fit_bilstm scores score_maps report_page"
+STAGES = "prepare_responses extract_features fit/ridge fit/bilstm scores score_maps report_page"
 
 
 @pytest.fixture(scope="module")

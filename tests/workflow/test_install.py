@@ -1,4 +1,4 @@
-"""The demo, from new environments outside the checkout."""
+"""The demos, whole, and from new environments outside the checkout."""
 
 import shutil
 
@@ -14,6 +14,12 @@ pytestmark = pytest.mark.slow
 def test_a_wheel_and_a_git_url_make_the_same_demo(tmp_path, demo):
     folder = install_and_run_demo(f"git+{ROOT.as_uri()}", tmp_path)
     assert_same_scores(folder / "results/demo", demo / "results/demo", tolerance=1e-5)
+
+
+def test_the_captioning_demo_beats_its_controls(tmp_path):
+    snakemake(tmp_path, ROOT / "config/captioning-demo.yaml")
+    page = (tmp_path / "results/captioning-demo/report.html").read_text(encoding="utf-8")
+    assert "DreamCatcher beats both controls" in page and "Improved beats both controls" in page
 
 
 @pytest.mark.skipif(not shutil.which("conda"), reason="conda is not installed")

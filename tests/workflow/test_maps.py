@@ -16,7 +16,7 @@ from lexicortex.datasets.simulation import language_sources
 from lexicortex.evaluation.fits import read_fit
 from lexicortex.evaluation.scores import read_scores, voxel_scores
 from lexicortex.stimulus import Timing
-from lexicortex.tsv import read_tsv
+from lexicortex.storage.tsv import read_tsv
 from running import snakemake
 
 NAME = "<script>a_1 & 5%"

@@ -2,24 +2,24 @@
 
 import argparse
 import os
-import subprocess
 import sys
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from lexicortex.errors import InputError, list_problems
+import lexicortex
+from lexicortex.errors import InputError
+from lexicortex.storage.bundle import ROOT
 
-PACKAGE = Path(__file__).resolve().parent
-# A wheel holds the workflow in the package. In a checkout, the package lies in the workflow.
-ROOT = PACKAGE / "bundle" if (PACKAGE / "bundle").is_dir() else PACKAGE.parents[1]
 STUDY_FILE = "study.yaml"
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="lexicortex", description="From audio, language models and fMRI to a report."
+    )
+    parser.add_argument(
+        "--version", action="version", version=f"lexicortex {lexicortex.__version__}"
     )
     commands = parser.add_subparsers(dest="command", required=True)
     init = commands.add_parser("init", help=f"write a commented {STUDY_FILE} in a folder")
@@ -46,12 +46,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
         # Snakemake by itself does not say where the YAML is wrong.
         config = read_config(config_file := _config_file(options.configfile))
+        if options.command == "check":
+            lexicortex.Study(_changed(config, options.config)).check()
+            return 0
         snakemake = [sys.executable, "-m", "snakemake", *others]
         snakemake += [f"--snakefile={ROOT / 'Snakefile'}", f"--configfile={config_file}"]
         snakemake += ["--config", *options.config] if options.config else []
-        if options.command == "run":
-            os.execv(sys.executable, snakemake)  # so that a signal reaches Snakemake itself
-        return _check(_changed(config, options.config), snakemake)
+        os.execv(sys.executable, snakemake)  # so that a signal reaches Snakemake itself
     except InputError as error:
         print(error, file=sys.stderr)
         return 1
@@ -78,35 +79,3 @@ def _changed(config: dict[str, Any], changes: Sequence[str]) -> dict[str, Any]:
         except ValueError as error:
             raise InputError(f"--config: {error}") from None
     return config
-
-
-def _check(config: dict[str, Any], snakemake: Sequence[str]) -> int:
-    """Snakemake plans the jobs while the files are looked at."""
-    command = [*snakemake, "--dry-run", "--quiet=rules"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as dry:
-        plan = cache(lambda: dry.communicate()[0].decode())
-
-        def are_prepared() -> bool:
-            return "\nprepare_responses " not in plan() and not dry.returncode
-
-        try:
-            if "captioning" not in config:  # the plan itself checks a captioning study's files
-                _survey(config, are_prepared)
-            _, _, jobs = plan().partition("Job stats:\n")
-        finally:
-            dry.kill()
-    if dry.returncode:
-        raise InputError(plan())
-    print("\nJobs to run:", jobs.split("\n\n")[0] or "None. The results are up to date.", sep="\n")
-    print("\nNo problems found.")
-    return 0
-
-
-def _survey(config: dict[str, Any], are_prepared: Callable[[], bool]) -> None:
-    from lexicortex.settings import parse_study
-    from lexicortex.starting.survey import survey
-
-    lines, problems = survey(parse_study(config), ROOT / "resources", are_prepared)
-    print("\n".join(lines))
-    if problems:
-        raise list_problems("\nThe study cannot run yet:", problems)

@@ -1,42 +1,52 @@
-# The functions that both kinds of study share.
+# The study, its plan, and the functions by which a rule finds each of its jobs.
 
 import re
-from dataclasses import asdict
+from contextlib import contextmanager
 
-from lexicortex.errors import InputError, suggest
-from lexicortex.features.checkpoints import local_folder, model_files
-from lexicortex.jobs import PACKAGE, code_digest
-from lexicortex.settings.parsing import parse_as, read_config
+from lexicortex import Study
+from lexicortex.errors import InputError
+from lexicortex.settings.parsing import read_config
 
-ROOT = Path(workflow.basedir)
-ENVIRONMENT = str(ROOT / "envs" / "environment.yaml")
+ENVIRONMENT = str(Path(workflow.basedir, "envs", "environment.yaml"))
 
 
-def open_study(kind, find_sources):
-    """The settings and the files of the study, or else a plain list of what is wrong."""
+@contextmanager
+def without_traceback():
     try:
-        for config_file in workflow.config_settings.configfiles:
-            read_config(Path(config_file))
-        study = parse_as(kind, config)
-        return study, find_sources(study, ROOT / "resources")
+        yield
     except InputError as error:
         raise SystemExit(str(error)) from None
 
 
-def one_of(names):
-    return "|".join(map(re.escape, names)) or "(?!)"
+with without_traceback():
+    for config_file in workflow.config_settings.configfiles:
+        read_config(Path(config_file))
+    STUDY = Study(config)
+    PLAN = STUDY.plan()
+    for target in map(str, getattr(workflow.dag_settings, "targets", ())):
+        if target.startswith(f"{PLAN.results}/"):
+            PLAN.resolve(target)
 
 
-def code(script):
-    """A parameter that changes when a script, or the library code behind it, does."""
-    return code_digest(ROOT / "workflow" / "scripts" / f"{script}.py")
+def finder(like):
+    """A function from a rule's wildcards to its job."""
+    pattern = like.patterns[0]
+    return lambda wildcards: PLAN.producers[Path(like.folder, pattern.format(**wildcards))]
 
 
-def table_files(name, category="Tables"):
-    stem = f"{RESULTS}/tables/{name}"
-    return [*multiext(stem, ".tsv", ".md", ".tex"), report(f"{stem}.html", category=category)]
+def of_job(like, get):
+    find = finder(like)
+    return lambda wildcards: get(find(wildcards))
 
 
-def figure_files(name, category):
-    stem = f"{RESULTS}/figures/{name}"
-    return [report(f"{stem}.png", category=category), f"{stem}.pdf"]
+def output_patterns(like):
+    """Snakemake's own report gets the page, and each table and figure."""
+    for pattern in like.patterns:
+        path, category = f"{like.folder}/{pattern}", Path(Path(pattern).parts[0]).stem.title()
+        yield report(path, category=category) if path.endswith((".html", ".png")) else path
+
+
+def constraints(jobs):
+    each = [job.wildcards for job in jobs]
+    values = {key: sorted({re.escape(own[key]) for own in each}) for key in each[0]}
+    return {key: f"(?:{'|'.join(own)})" for key, own in values.items()}

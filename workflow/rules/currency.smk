@@ -1,10 +1,8 @@
-# Snakemake runs a job again by dates and by its hidden folder. Here, content decides instead.
+# Snakemake runs a job again by dates and by its hidden folder. Here, the plan's records decide.
 # It has no public way to say so, which is why pyproject.toml bounds its version.
 
 from snakemake.dag import DAG
 from snakemake.io import _IOFile
-
-from lexicortex.records import Audit, remove_leftovers
 
 
 async def never_newer(file, time):
@@ -12,13 +10,11 @@ async def never_newer(file, time):
 
 
 async def update_by_content(dag, *arguments, plan=DAG.update_needrun, **options):
-    if not hasattr(dag, "audit"):
-        dag.audit = Audit()
-        dag.workflow.dag_settings.rerun_triggers = frozenset()
-        for job in dag.jobs:
-            files = (list(map(str, own)) for own in (job.output, job.input))
-            if why := dag.audit.why_stale(*files, lambda: job.params):
-                dag.reason(job).params_changed = why
+    if not hasattr(dag, "audited"):
+        dag.audited, dag.workflow.dag_settings.rerun_triggers = True, frozenset()
+        jobs = {PLAN.producers[Path(job.output[0])]: job for job in dag.jobs if job.output}
+        for own, why in PLAN.stale(jobs).items():
+            dag.reason(jobs[own]).params_changed = why
     await plan(dag, *arguments, **options)
 
 
@@ -26,6 +22,10 @@ if workflow.is_main_process:
     DAG.update_needrun, _IOFile.is_newer = update_by_content, never_newer
 
 
+onstart:
+    with without_traceback():
+        STUDY.check_headers()
+
+
 onsuccess:
-    asked_for = [path for job in workflow.dag.jobs for path in job.output]
-    remove_leftovers(RESULTS, [*SHOWN, *asked_for], ON_REQUEST)
+    PLAN.remove_leftovers()

@@ -4,8 +4,9 @@ import math
 
 import psutil
 
-from lexicortex.models.devices import has_nvidia_driver
-from lexicortex.starting import needs
+from lexicortex.hardware.devices import has_nvidia_driver
+from lexicortex.hardware.needs import megabytes
+from lexicortex.jobs.job import Job
 
 SITE = {name: own.raw for name, own in workflow.resource_settings.default_resources.items()}
 HAS_GPUS = str(SITE.get("gpu_partition", "none")).lower() != "none"
@@ -21,14 +22,21 @@ if "slurm_partition" not in SITE and workflow.local_exec:
         workflow.register_resource("gpu_turns", 1)
 
 
-def sized(estimate, on_gpu=lambda wildcards: False):
-    """A rule's resources, from a function of its wildcards and input that gives its `Needs`.
+def sized(like):
+    """A heavy rule's resources. Each retry doubles the time and adds half to the memory."""
+    if type(like).needs is Job.needs:
+        return {}
+    find = finder(like)
 
-    Each retry doubles the time and adds half to the memory.
-    """
+    def estimate(wildcards, input):
+        megabytes(map(Path, input))  # Snakemake waits with a resource whose input is missing
+        return find(wildcards).needs()
+
+    def on_gpu(wildcards):
+        return HAS_GPUS and find(wildcards).gpu
 
     def count_gpus(wildcards, input, request):
-        if not (HAS_GPUS and on_gpu(wildcards) and request == GPU_REQUEST):
+        if not (on_gpu(wildcards) and request == GPU_REQUEST):
             return None
         share = estimate(wildcards, input).gpu_mb / (1000 * float(SITE.get("gpu_memory_gb", 40)))
         return max(math.ceil(share), 1)
@@ -39,12 +47,9 @@ def sized(estimate, on_gpu=lambda wildcards: False):
 
     def runtime(wildcards, input, attempt):
         minutes = estimate(wildcards, input).minutes
-        if HAS_GPUS and on_gpu(wildcards):
+        if on_gpu(wildcards):
             minutes = min(minutes, 15 + minutes / 10)
         return min(minutes * 2 ** (attempt - 1), int(SITE.get("most_minutes", 10**6)))
-
-    def partition(wildcards):
-        return SITE.get("gpu_partition" if HAS_GPUS and on_gpu(wildcards) else "slurm_partition")
 
     return {
         "mem_mb": lambda w, input, attempt: estimate(w, input).mem_mb * 1.5 ** (attempt - 1),
@@ -52,10 +57,6 @@ def sized(estimate, on_gpu=lambda wildcards: False):
         "gpu": lambda w, input: count_gpus(w, input, "gpu"),
         "gpu_model": lambda w: (GPU_TYPE or None) if on_gpu(w) and GPU_REQUEST == "gpu" else None,
         "gres": gres,
-        "gpu_turns": lambda wildcards: 1 if on_gpu(wildcards) else None,
-        "slurm_partition": partition,
+        "gpu_turns": lambda wildcards: 1 if find(wildcards).gpu else None,
+        "slurm_partition": lambda w: SITE.get("gpu_partition" if on_gpu(w) else "slurm_partition"),
     }
-
-
-def always(wildcards):
-    return True

@@ -6,8 +6,8 @@ import numpy as np
 
 from lexicortex.arrays import IntArray
 from lexicortex.datasets.grid import Grid, read_volume
-from lexicortex.delimited import read_columns
 from lexicortex.errors import InputError
+from lexicortex.storage.delimited import read_columns
 
 COLUMNS = {"index": ("index", "id"), "name": ("name", "region")}
 MAX_REGIONS = 5000

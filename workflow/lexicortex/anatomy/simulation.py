@@ -10,7 +10,7 @@ import numpy as np
 from lexicortex.arrays import FloatArray
 from lexicortex.datasets.anatomy import MATRICES, REFERENCE, AnatomyFiles
 from lexicortex.datasets.grid import Grid
-from lexicortex.files import write_text
+from lexicortex.storage.atomic import write_text
 
 HUBS = [(-54, 24, -3), (51, 23, -5), (-50, 52, 15), (-50, -8, 12), (52, -4, 12)]
 """In S1's millimetres: auditory cortex, Broca's area, and the back of each temporal lobe."""

@@ -7,7 +7,7 @@ from typing import Self
 from lexicortex.anatomy.canvas import Canvas
 from lexicortex.arrays import IntArray
 from lexicortex.datasets.grid import Grid
-from lexicortex.storage import create_stored, open_stored
+from lexicortex.storage.hdf5 import create_stored, open_stored
 
 
 @dataclass(frozen=True)

@@ -11,14 +11,14 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from lexicortex.arrays import FloatArray, column_blocks
-from lexicortex.captioning.networks import Decoder, Encoder
-from lexicortex.captioning.reranking import Reranker, unit_rows
-from lexicortex.captioning.search import beam_search
-from lexicortex.captioning.vocabulary import PAD, Vocabulary
+from lexicortex.arrays import FloatArray, column_blocks, unit_rows
+from lexicortex.captioning.models.networks import Decoder, Encoder
+from lexicortex.captioning.models.reranking import Reranker
+from lexicortex.captioning.models.search import beam_search
+from lexicortex.captioning.models.vocabulary import PAD, Vocabulary
 from lexicortex.errors import InputError
-from lexicortex.storage import create_stored, open_stored
-from lexicortex.tensors import best_device
+from lexicortex.hardware.tensors import best_device
+from lexicortex.storage.hdf5 import create_stored, open_stored
 
 CAPTIONS_PER_BATCH = 256
 

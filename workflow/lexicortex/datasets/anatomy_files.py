@@ -9,8 +9,8 @@ from typing import Any
 from lexicortex.datasets.anatomy import MATRICES, REFERENCE, THICK_MASK, AnatomyFiles
 from lexicortex.datasets.downloads import find_in
 from lexicortex.datasets.finder import Finder
-from lexicortex.datasets.presence import explain_missing
 from lexicortex.errors import InputError, suggest
+from lexicortex.errors.presence import explain_missing
 
 PYCORTEX = "derivative/pycortex-db/{subject}"
 SIMULATED_CORTEX = PYCORTEX.format(subject="S1")
@@ -89,8 +89,8 @@ def simulated_anatomy(folder: str) -> AnatomyFiles:
 def _surfaces(folder: str, listing: Collection[str]) -> Iterator[str]:
     found = {path: match for path in listing if (match := SURFACE.fullmatch(path))}
     sides = {match.group(1, 2) for match in found.values()}
-    whole = {kind for kind, _ in sides if {(kind, "lh"), (kind, "rh")} <= sides}
-    if not ({"flat", "wm", "pia"} <= whole or {"flat", "fiducial"} <= whole):
+    paired = {kind for kind, _ in sides if {(kind, "lh"), (kind, "rh")} <= sides}
+    if not ({"flat", "wm", "pia"} <= paired or {"flat", "fiducial"} <= paired):
         raise InputError(
             f"{folder} lacks the flat, wm or pia surface of a hemisphere. Expected one subject's "
             "folder of a pycortex filestore, with files such as surfaces/flat_lh.gii."

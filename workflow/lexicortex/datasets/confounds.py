@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from lexicortex.arrays import FloatArray
-from lexicortex.delimited import as_number, read_all_columns
 from lexicortex.errors import InputError, suggest
+from lexicortex.storage.delimited import as_number, read_all_columns
 
 # fMRIPrep writes these only for a run that has any.
 MAY_BE_ABSENT = ("cosine*", "non_steady_state_outlier*", "motion_outlier*")

@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterable
 from pathlib import Path
 
-from lexicortex.digests import file_digest
-from lexicortex.files import write_text
+from lexicortex.storage.atomic import write_text
+from lexicortex.storage.digests import file_digest
 
 
 def record_drafts(drafts: Iterable[Path], record: Path) -> None:

@@ -3,11 +3,15 @@
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from lexicortex.datasets.downloads import Download, find_in, read_manifest
-from lexicortex.datasets.presence import check_fetched
 from lexicortex.errors import InputError, noting
-from lexicortex.settings import Study
+from lexicortex.errors.presence import check_fetched
+from lexicortex.storage.bundle import RESOURCES
+
+if TYPE_CHECKING:
+    from lexicortex.settings import StudySettings
 
 DOWNLOADS = "resources/downloads"
 PUBLISHER = {"ds003020": "ds003020", "lebel-pcs": "automated-brain-explanations"}
@@ -23,8 +27,8 @@ class Finder:
     downloads : dict of Download by path
     """
 
-    def __init__(self, study: Study, resources: Path) -> None:
-        self.study, self.dataset, self.resources = study, study.dataset, resources
+    def __init__(self, study: StudySettings) -> None:
+        self.study, self.dataset = study, study.dataset
         self.results = f"results/{study.name}"
         self.simulated = f"{self.results}/simulated"
         self.problems: list[str] = []
@@ -33,7 +37,7 @@ class Finder:
 
     @cached_property
     def manifests(self) -> dict[str, dict[str, Download]]:
-        folder = self.resources / "manifests"
+        folder = RESOURCES / "manifests"
         return {source: read_manifest(folder / f"{source}.tsv") for source in PUBLISHER.values()}
 
     @cached_property

@@ -4,10 +4,13 @@ import re
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from lexicortex.datasets.presence import explain_missing
 from lexicortex.errors import InputError, suggest
-from lexicortex.settings.scans import FMRIPrep
+from lexicortex.errors.presence import explain_missing
+
+if TYPE_CHECKING:
+    from lexicortex.settings.scans import FMRIPrep
 
 ENDINGS = {
     "volume": ("_desc-preproc_bold.nii.gz", "_desc-preproc_bold.nii"),

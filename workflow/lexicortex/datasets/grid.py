@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from lexicortex.arrays import FloatArray, IntArray
 from lexicortex.errors import InputError
-from lexicortex.files import whole
+from lexicortex.storage.atomic import atomic_write
 
 type Order = Literal["nilearn", "pycortex"]
 """Columns are ``volume[mask]`` for nilearn, and ``volume.T[mask.T]`` for pycortex."""
@@ -51,7 +51,7 @@ class Grid:
         image.header.set_xyzt_units("mm")
         image.header["descrip"] = description
         path.parent.mkdir(parents=True, exist_ok=True)
-        with whole(path) as partial:
+        with atomic_write(path) as partial:
             nibabel.save(image, partial)
 
     def check_same(self, image: Any, path: str | Path, advice: str, *, placed: bool = True) -> None:

@@ -6,9 +6,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from lexicortex.datasets.presence import check_fetched
 from lexicortex.datasets.scan import IMAGE
 from lexicortex.errors import InputError
+from lexicortex.errors.presence import check_fetched
 
 SHORTEST_SILENCE = 0.1
 """Slice times are rounded, so they show a pause between volumes only if it is this many seconds."""

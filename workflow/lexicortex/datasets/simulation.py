@@ -9,10 +9,10 @@ import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
 from lexicortex.arrays import FloatArray, column_blocks
+from lexicortex.arrays.seeds import named_generator
 from lexicortex.errors import InputError
-from lexicortex.files import whole
-from lexicortex.seeds import named_generator
 from lexicortex.stimulus.timing import Timing
+from lexicortex.storage.atomic import atomic_write
 
 N_LEXICAL_SOURCES = 4
 N_UNRELATED_SOURCES = 24
@@ -93,7 +93,7 @@ def simulate_recording(
     }
     weights = [_mixture(brain, sources.shape[1], voxels) for sources in (language, unrelated)]
 
-    with whole(path) as partial, h5py.File(partial, "w") as file:
+    with atomic_write(path) as partial, h5py.File(partial, "w") as file:
         file.attrs["simulated"] = True
         file.create_group("planted").update(shares)
         mean = file.create_dataset("data", (n_trs, voxels), float)

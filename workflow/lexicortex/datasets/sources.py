@@ -2,22 +2,26 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from lexicortex.datasets.anatomy import AnatomyFiles
 from lexicortex.datasets.anatomy_files import find_anatomy
 from lexicortex.datasets.finder import Finder
 from lexicortex.datasets.fmriprep import mask_file
-from lexicortex.datasets.presence import explain_missing
+from lexicortex.datasets.run import Run
 from lexicortex.datasets.scan import Scan
 from lexicortex.datasets.scan_files import find_scan
 from lexicortex.datasets.sidecars import sampling_delay
 from lexicortex.datasets.word_files import WordFiles, find_words
 from lexicortex.errors import InputError, list_problems
-from lexicortex.settings import Study
+from lexicortex.errors.presence import explain_missing
+from lexicortex.stimulus.timing import Timing
+
+if TYPE_CHECKING:
+    from lexicortex.settings import StudySettings
 
 HUB_ID = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
 MAX_SAMPLING_SPREAD = 0.25
@@ -28,9 +32,7 @@ class Sources:
 
     Parameters
     ----------
-    study : Study
-    resources : Path
-        The folder that holds the manifests and the demo's story.
+    study : StudySettings
     strict : bool
         Whether a problem is an error. If not, it is listed in ``problems``.
 
@@ -38,7 +40,7 @@ class Sources:
     ----------
     stories : dict of WordFiles by story
     scans : dict of dict of Scan, by subject and story
-    timing : dict by story of the ``tr``, and the ``start`` of the first row that is kept
+    timing : dict of Timing by story, for the rows that are kept
     anatomy : dict of AnatomyFiles by subject, for those that have any
     arrays : dict of dict of path, by the name of a user's own features and by story
     imported : dict of dict of path, by model and representation, of features made elsewhere
@@ -46,9 +48,9 @@ class Sources:
     problems, absent : what is wrong, and the paths that are missing or not fetched
     """
 
-    def __init__(self, study: Study, resources: Path, *, strict: bool = True) -> None:
+    def __init__(self, study: StudySettings, *, strict: bool = True) -> None:
         self._study, dataset = study, study.dataset
-        self._finder = finder = Finder(study, resources)
+        self._finder = finder = Finder(study)
         self.problems, self.downloads = finder.problems, finder.downloads
         self.simulated, self.absent = finder.simulated, finder.absent
         self.stories: dict[str, WordFiles] = {}
@@ -91,6 +93,10 @@ class Sources:
         ]
         return [path for path in dict.fromkeys(paths) if path]
 
+    def runs(self, subject: str) -> list[Run]:
+        scans = self.scans[subject].items()
+        return [Run(subject, story, self.timing[story], tuple(own.trim)) for story, own in scans]
+
     def checks(self, available: Iterable[str]) -> dict[str, Any]:
         """The arguments of `lexicortex.evaluation.checks.Inspection`, for the available paths."""
         stories, usable = self.stories.items(), set(available)
@@ -106,12 +112,12 @@ class Sources:
             "masks": present((subject, own.mask) for subject, own in self.anatomy.items()),
             "arrays": {name: present(own.items()) for name, own in self.arrays.items()},
             "scans": {
-                subject: {s: asdict(scan) for s, scan in own.items() if usable >= set(scan.paths)}
+                subject: {s: scan for s, scan in own.items() if usable >= set(scan.paths)}
                 for subject, own in self.scans.items()
             },
             "timing": self.timing,
             "longest_pause": self._study.dataset.longest_pause,
-            "plans": {subject: self._study.plan(subject) for subject in self.scans},
+            "demands": {subject: self._study.demands(subject) for subject in self.scans},
         }
 
     def _find_imported(self) -> dict[str, dict[str, str]]:
@@ -175,7 +181,7 @@ class Sources:
             if files and dataset.anatomy.enabled:
                 self.anatomy[subject] = files
 
-    def _timing(self, story: str) -> dict[str, float]:
+    def _timing(self, story: str) -> Timing:
         dataset, delays = self._study.dataset, {}
         with self._finder.noting("dataset.tr"):
             runs = [
@@ -190,4 +196,4 @@ class Sources:
                 "Correct slice timing in the same way for all, or analyse them as two studies."
             )
         skipped = dataset.trim_of(story)[0] * dataset.tr + median(delays.values() or [0])
-        return {"tr": dataset.tr, "start": round(dataset.start_of(story) + skipped, 6)}
+        return Timing(dataset.tr, round(dataset.start_of(story) + skipped, 6))

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from lexicortex.datasets.drafts import edited_drafts
 from lexicortex.datasets.finder import Finder
-from lexicortex.datasets.presence import explain_missing
+from lexicortex.errors.presence import explain_missing
+from lexicortex.storage.bundle import RESOURCES
 
 TEXTGRID = "derivative/TextGrids/{story}.TextGrid"
 HEARD = "transcripts/whisper/{story}.json"
@@ -62,7 +63,7 @@ def _given_words(finder: Finder, story: str) -> tuple[str | None, str | None]:
         text = dataset.simulation.text.format(story=story)
         return f"{finder.simulated}/{path}", finder.existing("dataset.simulation.text", text)
     if dataset.source == "simulated" and not dataset.audio:
-        return finder.existing("dataset.stories", finder.resources / f"demo/{story}.tsv"), None
+        return finder.existing("dataset.stories", RESOURCES / f"demo/{story}.tsv"), None
     return (None if dataset.source in ("local", "simulated") else finder.in_ds003020(path)), None
 
 
@@ -71,7 +72,7 @@ def _audio(finder: Finder, story: str) -> str:
     if dataset.audio:
         return finder.existing("dataset.audio", dataset.audio.format(story=story))
     if dataset.source == "simulated":
-        return finder.existing("dataset.stories", finder.resources / f"demo/{story}.ogg")
+        return finder.existing("dataset.stories", RESOURCES / f"demo/{story}.ogg")
     return finder.in_ds003020(f"stimuli/{story}.wav")
 
 

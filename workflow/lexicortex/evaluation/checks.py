@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -13,14 +13,17 @@ from lexicortex.datasets.cleaning import check_freedom
 from lexicortex.datasets.grid import read_mask
 from lexicortex.datasets.scan import Scan
 from lexicortex.datasets.scans import open_scan
-from lexicortex.delimited import read_text
 from lexicortex.errors import InputError, list_problems, noting
-from lexicortex.evaluation.overlap import Passages, heard_in_training
-from lexicortex.evaluation.protocols import PROTOCOLS, Design, Split
-from lexicortex.features.loading import read_array
+from lexicortex.features.own import read_array
+from lexicortex.protocols.overlap import Passages, heard_in_training
+from lexicortex.protocols.protocol import Split
 from lexicortex.stimulus.audio import audio_seconds
 from lexicortex.stimulus.timing import Timing
 from lexicortex.stimulus.words import read_words
+from lexicortex.storage.delimited import read_text
+
+if TYPE_CHECKING:
+    from lexicortex.settings.study import Demands
 
 MAX_SECONDS_PAST_SCAN = 30
 """ds003020's stories run up to 10 s past their trimmed scans."""
@@ -38,18 +41,17 @@ class Inspection:
 
     Attributes
     ----------
-    scans : the fields of a `Scan`, by subject and story
-    plans : by subject, the ``stories`` heard, ``designs``, each with its protocol, and the
-        number of ``decoder_delays``
+    scans : by subject and story
+    demands : by subject
     timing, words, references, audio, transcripts : by story
     masks : by subject
     arrays : by the name of a user's own features, and by story
     longest_pause : the seconds that a scan may go without words
     """
 
-    scans: Mapping[str, Mapping[str, Mapping[str, Any]]]
-    plans: Mapping[str, Mapping[str, Any]]
-    timing: Mapping[str, Mapping[str, float]]
+    scans: Mapping[str, Mapping[str, Scan]]
+    demands: Mapping[str, Demands]
+    timing: Mapping[str, Timing]
     words: Paths = field(default_factory=dict)
     references: Paths = field(default_factory=dict)
     audio: Paths = field(default_factory=dict)
@@ -80,7 +82,7 @@ class Inspection:
         return sizes, self._problems
 
     def _story(self, story: str) -> Iterator[tuple[Any, ...]]:
-        timing, at = Timing(**self.timing[story]), None
+        timing, at = self.timing[story], None
         for path in dict.fromkeys(
             own[story] for own in (self.references, self.words) if story in own
         ):
@@ -99,7 +101,7 @@ class Inspection:
         for subject, scans in self.scans.items():
             if story not in scans:
                 continue
-            with noting(self._problems), open_scan(scan := Scan(**scans[story])) as repeats:
+            with noting(self._problems), open_scan(scan := scans[story]) as repeats:
                 _, trs, voxels = repeats.shape
                 _check_size(scan, repeats.shape)
                 lengths.append(trs + sum(scan.trim))
@@ -120,7 +122,7 @@ class Inspection:
                     self._widths[name].setdefault(width, paths[story])
 
     def _subject(self, subject: str, sizes: pd.DataFrame) -> None:
-        problems, plan, n_voxels = self._problems, self.plans[subject], sizes.voxels.iloc[0]
+        problems, demands, n_voxels = self._problems, self.demands[subject], sizes.voxels.iloc[0]
         if sizes.voxels.nunique() > 1:
             examples = sizes.voxels.drop_duplicates().to_dict()
             problems.append(f"{subject}'s stories differ in voxels: {examples}. Use one mask.")
@@ -133,22 +135,22 @@ class Inspection:
                         f"{n_voxels:,}. Set dataset.anatomy.mask to the mask that they were cut "
                         "with, or set dataset.anatomy.enabled to false to go without maps."
                     )
-        for protocol, design in plan["designs"] if len(sizes) == len(plan["stories"]) else []:
-            with noting(problems, f"{protocol} for {subject}: "):
-                if protocol == "repeat_split" and sizes.repeats[design["test_story"]] < 2:
+        for protocol in demands.protocols if len(sizes) == len(demands.stories) else []:
+            with noting(problems, f"{protocol.name} for {subject}: "):
+                if sizes.repeats[protocol.test_story] < protocol.least_repeats:
                     raise InputError(
-                        f"it needs single repeats of {design['test_story']}, and there is one "
+                        f"it needs single repeats of {protocol.test_story}, and there is one "
                         "array only. ds003020 has them from release 2.1.0 on. Get the repeats, set "
                         "dataset.test_story to a repeated story, or remove it from protocols."
                     )
-                splits = PROTOCOLS[protocol](sizes.trs.to_dict(), Design(**design))
+                splits = protocol.split(sizes.trs.to_dict())
                 n_rows = len(splits[0].train.index)
-                if min(n_rows, n_voxels * plan["decoder_delays"]) > MAX_RANK:
+                if min(n_rows, n_voxels * demands.decoder_delays) > MAX_RANK:
                     raise InputError(
                         f"a ridge decoder can train on {MAX_RANK:,} TRs, and there are {n_rows:,}. "
                         "Set directions to encoding, or use fewer stories."
                     )
-                for split in splits if protocol != "repeat_split" else ():
+                for split in splits if protocol.held_out else ():
                     self._check_split(subject, split)
 
     def _check_split(self, subject: str, split: Split) -> None:

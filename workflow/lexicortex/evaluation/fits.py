@@ -2,15 +2,42 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import h5py
 from numpy.typing import NDArray
 
-from lexicortex.storage import open_stored
+from lexicortex.features.feature_set import FeatureLabels
+from lexicortex.storage.hdf5 import open_stored
 
 LABELS = ("subject", "model", "representation", "mapping", "direction", "protocol", "voxels")
+ROLES = ("role", "control", "control_of")
+FIT_FILE = (
+    "fits/{mapping}/{subject}/{model}/{representation}/{direction}-{protocol}-{voxels}{seed}.h5"
+)
 type Arrays = dict[str, NDArray[Any]]
+
+
+class FitLabels(NamedTuple):
+    """Which cell of a study a fit belongs to."""
+
+    subject: str
+    features: FeatureLabels
+    mapping: str
+    protocol: str
+    direction: str = "encoding"
+    voxels: str = "all"
+
+    @property
+    def columns(self) -> dict[str, str]:
+        """As in ``scores.tsv``."""
+        own = self._asdict() | self.features._asdict() | {"role": self.features.role}
+        return {key: own[key] for key in (*LABELS, *ROLES)}
+
+    def wildcards(self, seed: int | None) -> dict[str, str]:
+        """What fills `FIT_FILE`."""
+        own = self.columns
+        return {key: own[key] for key in LABELS} | {"seed": "" if seed is None else f"-seed{seed}"}
 
 
 @dataclass(frozen=True)
@@ -26,7 +53,16 @@ def read_fit(path: str | Path) -> Fit:
     with open_stored(path, "fit") as file:
         shared = _arrays(file)
         splits = [_arrays(item) | shared for item in file.values() if isinstance(item, h5py.Group)]
-        return Fit({key: file.attrs[key] for key in LABELS}, bool(file.attrs["simulated"]), splits)
+        own = {**unrecorded_roles(file.attrs["model"], file.attrs["representation"]), **file.attrs}
+        return Fit({key: own[key] for key in (*LABELS, *ROLES)}, bool(own["simulated"]), splits)
+
+
+def unrecorded_roles(model: str, representation: str) -> dict[str, str]:
+    """The `ROLES` of a stored result that lacks them, whose release went by the name."""
+    base, _, control = model.rpartition("-")
+    if not (base and control in ("untrained", "shifted")):
+        base, control = "", model if representation == "control" else ""
+    return {"role": "control" if control else "model", "control": control, "control_of": base}
 
 
 def _arrays(group: h5py.Group) -> Arrays:

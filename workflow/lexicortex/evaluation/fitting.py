@@ -3,38 +3,28 @@
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Protocol, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lexicortex.arrays import Columns, FloatArray, Fold, Rows, column_blocks
-from lexicortex.evaluation.bootstrap import cosine_errors, count_groups, score_errors
+from lexicortex.arrays import Columns, FloatArray, column_blocks
 from lexicortex.evaluation.fits import Arrays
-from lexicortex.evaluation.frequencies import Frequencies
 from lexicortex.evaluation.identification import segment_similarity
 from lexicortex.evaluation.metrics import correlate, cosine, r_squared
-from lexicortex.evaluation.protocols import Split
 from lexicortex.evaluation.reliability import explainable_variance, spearman_brown
 from lexicortex.evaluation.responses import Responses
 from lexicortex.evaluation.scaling import Scaled
 from lexicortex.evaluation.selection import split_half, training_ev
+from lexicortex.models.mapping import BaseMapping
+from lexicortex.protocols.protocol import Split
+from lexicortex.statistics.bootstrap import cosine_errors, count_groups, score_errors
+from lexicortex.statistics.frequencies import Frequencies
+from lexicortex.statistics.permutation import r_terms
 
 log = logging.getLogger(__name__)
 
 TARGETS_PER_BLOCK = 1024
 LEAST_SPREAD = 0.1
 """A feature that all but stands still on the test side has no R², which would divide by that."""
-
-
-class Predictor(Protocol):
-    """A mapping. `lexicortex.models.delayed_ridge.DelayedRidge` describes the arguments."""
-
-    def fit(self, X: Columns, Y: Columns, rows: Rows, folds: Sequence[Fold]) -> Self: ...
-
-    def predict(self, X: Columns, rows: Rows) -> FloatArray: ...
-
-    def learned(self) -> Mapping[str, NDArray[Any]]: ...
 
 
 @dataclass(frozen=True)
@@ -53,21 +43,26 @@ class Task:
 
     responses: Responses
     features: Mapping[str, FloatArray]
-    make_mapping: Callable[[], Predictor]
+    make_mapping: Callable[[], BaseMapping]
     standardize: bool = True
     block: int = 0
     segment: int = 0
 
-    def encode(self, split: Split) -> Arrays:
-        """Predict voxels. Give ``predicted``, its scores, and ``ev`` and ``ceiling`` if known."""
-        inputs = self._inputs(self._features(split), split)
-        arrays = self._fit(inputs, self._targets(split), split)
+    def encode(self, split: Split, *, with_terms: bool = False) -> Arrays:
+        """Predict voxels. Give their scores, and ``ev`` and ``ceiling`` if known.
+
+        ``with_terms`` adds the ``terms`` of r, if the test side gets statistics.
+        """
+        targets = Scaled(self._brain(split), split.train.index, standardize=True)
+        predicted, arrays = self._fit(self._inputs(self._features(split), split), targets, split)
+        observed = targets.only(split.test.index)
+        arrays |= _scores(observed, predicted, self.frequencies(split), with_terms)
 
         ev, (test_story, part) = training_ev(self.responses, split), split.runs[-1]
         if self.responses.n_repeats[test_story] > 1:
             arrays["ceiling"] = self.responses.statistic(test_story, "ceiling")
             if part == "mean":
-                arrays |= self._apart_from_choice(split, arrays["predicted"], halve=ev is None)
+                arrays |= self._apart_from_choice(split, targets, predicted, halve=ev is None)
             # Voxels are fitted alike whatever their EV, so here the test story's may stand in.
             ev = self.responses.statistic(test_story, "ev") if ev is None else ev
         return arrays if ev is None else {**arrays, "ev": ev}
@@ -89,19 +84,16 @@ class Task:
 
         inputs = replace(self._inputs(self._brain(split), split), columns=np.flatnonzero(voxels))
         targets = Scaled(self._features(split), split.train.index, True, split.test.index)
-        arrays = self._fit(inputs, targets, split)
-        observed, predicted = targets.only(split.test.index)[:, :], arrays.pop("predicted")
+        predicted, arrays = self._fit(inputs, targets, split)
+        observed, frequencies = targets.only(split.test.index)[:, :], self.frequencies(split)
+        arrays |= _scores(observed, predicted, frequencies)
         arrays["r2"][observed.std(axis=0) < LEAST_SPREAD] = np.nan
         if self.segment and len(observed) >= 2 * self.segment:
             arrays["similarity"] = segment_similarity(observed, predicted, self.segment)
-        if frequencies := self.frequencies(split):
+        if frequencies:
             arrays["cosine_errors"] = cosine_errors(observed, predicted, frequencies)
             arrays["n_blocks"] = np.array(len(observed) // self.block)
         return {**arrays, "cosine": cosine(observed, predicted), "voxels": voxels}
-
-    def observed(self, split: Split) -> Columns:
-        """The test side's responses."""
-        return self._targets(split).only(split.test.index)
 
     def frequencies(self, split: Split, n_trs: int | None = None) -> Frequencies | None:
         """Those of the test side, or of a part of it, unless it gets no statistics."""
@@ -115,9 +107,6 @@ class Task:
         test = split.test.index if self.standardize else None
         return Scaled(runs, split.train.index, self.standardize, test)
 
-    def _targets(self, split: Split) -> Scaled:
-        return Scaled(self._brain(split), split.train.index, standardize=True)
-
     def _brain(self, split: Split) -> list[Columns]:
         return [self.responses.series(*run, split.tested(n)) for n, run in enumerate(split.runs)]
 
@@ -127,15 +116,16 @@ class Task:
             for number, (story, _) in enumerate(split.runs)
         ]
 
-    def _fit(self, inputs: Scaled, targets: Scaled, split: Split) -> Arrays:
+    def _fit(self, inputs: Scaled, targets: Scaled, split: Split) -> tuple[FloatArray, Arrays]:
+        """The prediction for the test side, and what was learned."""
         log.info("Fitting %s to %d targets", inputs.shape, targets.shape[1])
         mapping = self.make_mapping()
         mapping.fit(inputs, targets.only(split.train.index), split.train, split.folds)
-        predicted = mapping.predict(inputs, split.test)
-        scores = _scores(targets.only(split.test.index), predicted, self.frequencies(split))
-        return {**scores, **mapping.learned(), "predicted": predicted}
+        return mapping.predict(inputs, split.test), dict(mapping.learned())
 
-    def _apart_from_choice(self, split: Split, predicted: FloatArray, *, halve: bool) -> Arrays:
+    def _apart_from_choice(
+        self, split: Split, targets: Scaled, predicted: FloatArray, *, halve: bool
+    ) -> Arrays:
         """A ceiling from TRs that did not choose the voxels, since those overrate it.
 
         If only the test side can choose them, each half of it chooses for the other.
@@ -147,7 +137,7 @@ class Task:
             return {"test_ceiling": spearman_brown(reliability, n_repeats)}
         halves = np.arange(len(trs) // 2 * 2).reshape(2, -1)
         both = np.array([split_half(self.responses, [(story, trs[own], None)]) for own in halves])
-        targets, frequencies = self._targets(split), self.frequencies(split, halves.shape[1])
+        frequencies = self.frequencies(split, halves.shape[1])
         scores = [
             _scores(targets.only(split.test.index[own]), predicted[own], frequencies)
             for own in halves
@@ -159,8 +149,13 @@ class Task:
         }
 
 
-def _scores(observed: Columns, predicted: FloatArray, frequencies: Frequencies | None) -> Arrays:
-    parts = []
+def _scores(
+    observed: Columns,
+    predicted: FloatArray,
+    frequencies: Frequencies | None,
+    with_terms: bool = False,
+) -> Arrays:
+    parts, terms = [], np.empty(predicted.shape if frequencies and with_terms else 0, np.float32)
     for block in column_blocks(observed.shape[1], TARGETS_PER_BLOCK):
         pair = observed[:, block], predicted[:, block]
         parts.append({"r": correlate(*pair), "r2": r_squared(*pair)})
@@ -168,4 +163,7 @@ def _scores(observed: Columns, predicted: FloatArray, frequencies: Frequencies |
             # Three digits are enough for an error, and these are most of a fit file.
             errors = np.clip(score_errors(*pair, frequencies), -6e4, 6e4).astype(np.float16)
             parts[-1]["r_errors"], parts[-1]["r2_errors"] = errors
-    return {name: np.hstack([part[name] for part in parts]) for name in parts[0]}
+            if with_terms:
+                terms[:, block] = r_terms(*pair, frequencies)
+    scores = {name: np.hstack([part[name] for part in parts]) for name in parts[0]}
+    return scores | {"terms": terms} if terms.size else scores

@@ -10,7 +10,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from lexicortex.arrays import BLOCK_VALUES, Columns, FloatArray, column_blocks, unit_columns
 from lexicortex.evaluation.responses import Responses
-from lexicortex.features.controls import word_rate
+from lexicortex.features.word_rate import WordRate
 from lexicortex.stimulus.timing import Timing
 
 LAGS = np.arange(-40, 41)
@@ -108,7 +108,8 @@ def _correlations(series: Columns, words: pd.DataFrame, timing: Timing) -> Float
     """Of each voxel with word rate, in the shape (2 halves, n_lags, n_voxels)."""
     n_trs, n_voxels = series.shape
     shifted = (Timing(timing.tr, timing.start - lag) for lag in LAGS)
-    rates = _without_drift(np.hstack([word_rate(words, t, n_trs) for t in shifted]), timing.tr)
+    rates = np.hstack([own.resample(words, WordRate.values(words), n_trs) for own in shifted])
+    rates = _without_drift(rates.astype(np.float32), timing.tr)
     correlations = np.empty((2, len(LAGS), n_voxels), np.float32)
     for block in column_blocks(n_voxels, BLOCK_VALUES // n_trs):
         values = _without_drift(series[:, block], timing.tr)

@@ -4,13 +4,6 @@ import numpy as np
 
 from lexicortex.arrays import FloatArray, centre_columns
 
-RANGES = {
-    **dict.fromkeys(("r", "cosine"), (-1.0, 1.0)),
-    **dict.fromkeys(("rank_accuracy", "top1", "top5"), (0.0, 1.0)),
-    "r2": (-np.inf, 1.0),
-}
-"""The lowest and the highest value of each metric that has any."""
-
 
 def correlate(observed: FloatArray, predicted: FloatArray) -> FloatArray:
     """Pearson's r of each column of two arrays of shape (n_trs, n_targets).

@@ -18,7 +18,7 @@ from lexicortex.evaluation.reliability import (
     spearman_brown,
     variance_ratio,
 )
-from lexicortex.storage import create_stored
+from lexicortex.storage.hdf5 import create_stored
 
 VOXELS_PER_CHUNK = 256
 

@@ -48,6 +48,6 @@ def spearman_brown(split_half: FloatArray, n_repeats: int = 2) -> FloatArray:
     same model of signal and noise gives ``2Nr / (Nr + √((a − b)²r² + 4ab))``.
     """
     a, b = (n_repeats + 1) // 2, n_repeats // 2
-    whole = n_repeats * split_half
-    denominator = whole + np.sqrt((a - b) ** 2 * split_half**2 + 4 * a * b)
-    return 2 * whole / np.where(denominator > 0, denominator, np.nan)
+    scaled = n_repeats * split_half
+    denominator = scaled + np.sqrt((a - b) ** 2 * split_half**2 + 4 * a * b)
+    return 2 * scaled / np.where(denominator > 0, denominator, np.nan)

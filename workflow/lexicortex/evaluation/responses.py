@@ -8,7 +8,7 @@ import numpy as np
 
 from lexicortex.arrays import BoolArray, Columns, FloatArray, IntArray
 from lexicortex.datasets.cleaning import residual, span, spread
-from lexicortex.storage import open_stored
+from lexicortex.storage.hdf5 import open_stored
 
 PARTS = {"mean": slice(None), "odd": slice(0, None, 2), "even": slice(1, None, 2)}
 

@@ -1,53 +1,41 @@
-"""Fit one cell of a study on every split of its protocol, and write its fit file."""
+"""Run one fit of a study on every split of its protocol, and write its file."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import h5py
 import numpy as np
 
-from lexicortex.evaluation.fits import LABELS, Arrays
-from lexicortex.evaluation.fitting import Predictor, Task
-from lexicortex.evaluation.permutation import Side, false_discovery_q, permutation_p
-from lexicortex.evaluation.protocols import PROTOCOLS, Design, Split, dependence
+from lexicortex.arrays import FloatArray
+from lexicortex.datasets.run import Run
+from lexicortex.evaluation.fits import Arrays
+from lexicortex.evaluation.fitting import Task
 from lexicortex.evaluation.responses import Responses
-from lexicortex.features.loading import layers_to_try, load_bands
-from lexicortex.storage import create_stored
+from lexicortex.features.feature_set import FeatureSet
+from lexicortex.protocols.protocol import Split
+from lexicortex.statistics.permutation import false_discovery_q, permutation_p
+from lexicortex.storage.hdf5 import create_stored
+
+if TYPE_CHECKING:
+    from lexicortex.jobs.fits import FitJob
 
 
-def run_fit(
-    path: str | Path,
-    responses_file: str | Path,
-    labels: Mapping[str, str],
-    make_mapping: Callable[[Sequence[int]], Predictor],
-    *,
-    features: Sequence[Mapping[str, Any]],
-    design: Mapping[str, Any],
-    standardize: bool,
-    ev_threshold: float | None = None,
-    drift: float = 0,
-    block: int = 0,
-    segment: int = 0,
-    permutations: int = 0,
-) -> None:
-    """Fit every split of the labels' protocol in their direction, and save it with its rows.
-
-    ``features`` and ``drift`` are for `load_bands`, whose widths ``make_mapping`` is given.
-    ``design`` holds the fields of `Design`, and `Task` describes ``block`` and ``segment``.
-    """
-    responses = Responses(responses_file)
-    splits = PROTOCOLS[labels["protocol"]](responses.lengths, Design(**design))
+def run_fit(job: FitJob) -> None:
+    responses, training = Responses(job.responses), job.training
+    splits, (first, *others) = job.protocol.split(responses.lengths), job.features
     best: list[Arrays] = [{} for _ in splits]
     sweeps: list[list[tuple[Any, ...]]] = [[] for _ in splits]
-    for layer in layers_to_try(features):
-        bands, widths = load_bands(features, responses.lengths, layer, drift)
-        task = Task(responses, bands, partial(make_mapping, widths), standardize, block, segment)
+    for layer, own in first.layers().items():
+        bands, widths = load_bands([own, *others], job.runs, responses.lengths, training.drift)
+        make_mapping = partial(training.mapping.for_fit, widths, gpu=job.gpu)
+        task = Task(responses, bands, make_mapping, training.standardize, job.block, job.segment)
         for number, split in enumerate(splits):
-            encoding = labels["direction"] == "encoding"
-            arrays = task.encode(split) if encoding else task.decode(split, ev_threshold)
+            if job.labels.direction == "encoding":
+                arrays = task.encode(split, with_terms=bool(job.permutations))
+            else:
+                arrays = task.decode(split, job.ev_threshold)
             if layer is not None and "r" in arrays:
                 arrays["layer"] = np.array(layer)
                 sweeps[number].append((layer, _validation(arrays), np.nanmean(arrays["r"])))
@@ -55,20 +43,29 @@ def run_fit(
             if not best[number] or _validation(arrays) > _validation(best[number]):
                 best[number] = arrays
 
-    with create_stored(path, "fit") as file:
-        file.attrs.update({key: labels[key] for key in LABELS}, simulated=responses.simulated)
-        sides = [
-            Side(task.observed(split), predicted, frequencies)
-            for split, arrays in zip(splits, best, strict=True)
-            if (predicted := arrays.pop("predicted", None)) is not None
-            and (frequencies := task.frequencies(split))
-        ]
-        if permutations and len(sides) == len(splits):
-            p = permutation_p(sides, permutations, dependence(labels["protocol"], len(splits)))
+    with create_stored(job.output, "fit") as file:
+        file.attrs.update(job.labels.columns, simulated=responses.simulated)
+        terms = [arrays.pop("terms") for arrays in best if "terms" in arrays]
+        if len(terms) == len(splits):
+            p = permutation_p(terms, job.permutations, job.protocol.dependence(len(splits)))
             p[np.isnan(sum(arrays["r"] for arrays in best))] = np.nan
             file.update(p=p, q=false_discovery_q(p))
         for number, (split, arrays, sweep) in enumerate(zip(splits, best, sweeps, strict=True)):
             _write_split(file.create_group(f"split{number}"), split, arrays, sweep)
+
+
+def load_bands(
+    bands: Sequence[FeatureSet], runs: Sequence[Run], lengths: Mapping[str, int], drift: float = 0
+) -> tuple[dict[str, FloatArray], list[int]]:
+    """Feature sets side by side at each run's TRs, by story, and the width of each."""
+    joined = {}
+    for run in runs:
+        joined[run.story] = np.hstack(each := [own.at(run, lengths[run.story]) for own in bands])
+    if drift:
+        from scipy.ndimage import gaussian_filter1d  # slow to import, and seldom needed
+
+        joined = {s: own - gaussian_filter1d(own, drift, axis=0) for s, own in joined.items()}
+    return joined, [own.shape[1] for own in each]
 
 
 def _validation(arrays: Arrays) -> float:

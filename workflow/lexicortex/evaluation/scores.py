@@ -9,14 +9,15 @@ import numpy as np
 import pandas as pd
 
 from lexicortex.arrays import BoolArray, FloatArray, IntArray
-from lexicortex.evaluation.bootstrap import Estimate, mean_errors
-from lexicortex.evaluation.fits import LABELS, Arrays, Fit
+from lexicortex.evaluation.fits import LABELS, ROLES, Arrays, Fit, unrecorded_roles
 from lexicortex.evaluation.identification import identification_scores
-from lexicortex.evaluation.metrics import RANGES, normalize_r, normalize_r_squared
-from lexicortex.evaluation.protocols import dependence
-from lexicortex.tsv import read_tsv
+from lexicortex.evaluation.metrics import normalize_r, normalize_r_squared
+from lexicortex.protocols.registry import PROTOCOLS
+from lexicortex.statistics.bootstrap import RANGES, Estimate, mean_errors
+from lexicortex.storage.tsv import read_tsv
 
 COLUMNS = (*LABELS, "metric", "value", "n", "n_left_out", "simulated", "sd", "n_seeds")
+LAST_COLUMNS = ["n_voxels", *ROLES]
 OF_HALVES = ("half_r", "half_r2", "half_ev", "half_ceiling")
 BY_VOXEL = ("r", "r2", "ev", "ceiling", "q", "test_ceiling", *OF_HALVES)
 DEFAULT_FDR = 0.05
@@ -41,7 +42,7 @@ def mean_scores(fits: Iterable[Fit], ev_threshold: float, fdr: float = DEFAULT_F
         for row in scores.itertuples()
     ]
     limits = pd.DataFrame(tests, columns=["low", "high"], dtype=float)
-    return scores.drop(columns="n_voxels").join([limits, scores.n_voxels])
+    return scores.drop(columns=LAST_COLUMNS).join([limits, scores[LAST_COLUMNS]])
 
 
 def region_scores(
@@ -79,13 +80,16 @@ def voxel_scores(fits: Iterable[Fit]) -> dict[str, FloatArray]:
 
 def read_scores(path: str | Path) -> pd.DataFrame:
     """Read ``scores.tsv``, with its labels as text. A file with no seed columns had one seed."""
-    scores = read_tsv(path, text=LABELS)
+    scores = read_tsv(path, text=(*LABELS, *ROLES))
+    if "role" not in scores:
+        roles = map(unrecorded_roles, scores.model, scores.representation, strict=True)
+        scores = scores.join(pd.DataFrame(roles, columns=ROLES))
     absent = {"sd": np.nan, "n_seeds": 1, **dict.fromkeys(["low", "high", "n_voxels"], np.nan)}
     return scores.assign(**{name: value for name, value in absent.items() if name not in scores})
 
 
 def _over_seeds(records: list[dict[str, Any]], *more_labels: str) -> pd.DataFrame:
-    rows = pd.DataFrame(records, columns=[*more_labels, *COLUMNS, "errors", "n_voxels"])
+    rows = pd.DataFrame(records, columns=[*more_labels, *COLUMNS, "errors", *LAST_COLUMNS])
     keys = [*more_labels, *LABELS, "metric"]
     cells = rows.groupby(keys, sort=False)
     seeds, errors = cells.value, rows.errors.to_numpy()
@@ -105,7 +109,7 @@ def _rows(fit: Fit, ev_threshold: float, fdr: float) -> Iterator[dict[str, Any]]
         splits = [_encoding_scores(arrays, fit, ev_threshold, fdr) for arrays in fit.splits]
     else:
         splits = [_decoding_scores(arrays, fit.labels["voxels"]) for arrays in fit.splits]
-    share = dependence(fit.labels["protocol"], len(splits)) ** 0.5 / len(splits)
+    share = PROTOCOLS[fit.labels["protocol"]].dependence(len(splits)) ** 0.5 / len(splits)
     for voxels, metric in splits[0]:
         scores = [split.get((voxels, metric), Scores(np.empty(0))) for split in splits]
         defined = [own.values[~np.isnan(own.values)] for own in scores]
@@ -134,7 +138,7 @@ def _count_voxels(arrays: Arrays, voxels: str, ev_threshold: float) -> int:
 def _voxel_metrics(arrays: Arrays, fit: Fit, suffix: str = "") -> dict[str, FloatArray]:
     metrics = {"r": arrays[f"r{suffix}"], "r2": arrays[f"r2{suffix}"]}
     if "ceiling" in arrays:
-        clip = fit.labels["protocol"] == "repeat_split"
+        clip = PROTOCOLS[fit.labels["protocol"]].as_published
         metrics["r_norm"] = normalize_r(metrics["r"], arrays["ceiling"], clip=clip)
         metrics["r2_norm"] = normalize_r_squared(metrics["r2"], arrays["ceiling"])
     return metrics

@@ -6,9 +6,9 @@ import numpy as np
 
 from lexicortex.arrays import BLOCK_VALUES, FloatArray, IntArray, column_blocks
 from lexicortex.evaluation.metrics import correlate
-from lexicortex.evaluation.protocols import Split
 from lexicortex.evaluation.reliability import explainable_variance
 from lexicortex.evaluation.responses import Responses
+from lexicortex.protocols.protocol import Split
 
 type Stretch = tuple[str, IntArray, IntArray | None]
 """A story, some of its TRs, and its test block if those are to be cleaned without it."""

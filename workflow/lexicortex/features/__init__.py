@@ -1,1 +1,1 @@
-"""Feature sets: one array of shape (n_trs, n_dimensions) for each story."""
+"""Feature sets: values at times in the stimulus, which a fit resamples to each run's TRs."""

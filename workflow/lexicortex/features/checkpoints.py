@@ -4,11 +4,13 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Self
 
-from lexicortex.digests import file_digest
 from lexicortex.errors import InputError
+from lexicortex.storage.atomic import write_text
+from lexicortex.storage.digests import file_digest
 
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
 SMALL_FILES = ["*.json", "*.txt", "*.model"]
@@ -24,6 +26,13 @@ class Checkpoint:
     id: str
     revision: str
     folder: str
+
+    @classmethod
+    def read(cls, path: str | Path) -> Self:
+        return cls(**json.loads(Path(path).read_bytes()))
+
+    def write(self, path: str | Path) -> None:
+        write_text(path, json.dumps(asdict(self), indent=2) + "\n")
 
 
 def local_folder(model_id: str, mirror: str | None = None) -> Path | None:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import zip_longest
 from pathlib import Path
 
@@ -10,12 +10,12 @@ import h5py
 
 from lexicortex.errors import InputError, list_problems
 from lexicortex.features.checkpoints import Checkpoint
-from lexicortex.features.recipe import Recipe, Stimulus
-from lexicortex.storage import open_stored
+from lexicortex.features.recipe import Recipe, Stories
+from lexicortex.storage.hdf5 import open_stored
 
 
 def check_features(
-    path: str, recipe: Recipe, stories: Mapping[str, Stimulus], *, id: str, revision: str | None
+    path: str | Path, recipe: Recipe, stories: Stories, *, id: str, revision: str | None
 ) -> Checkpoint:
     """Refuse a file that this study would not have made. Give the model that it came from."""
     try:
@@ -41,7 +41,7 @@ def check_features(
             for key, value in wanted.items()
             if file.attrs[key] != value
         ]
-        differences += _changed_words(file, stories)
+        differences += _changed_words(file, recipe, stories)
     if differences:
         raise list_problems(
             f"features_from: {path} was made from other words or settings. Use the same config and "
@@ -51,12 +51,14 @@ def check_features(
     return found
 
 
-def _changed_words(file: h5py.File, stories: Mapping[str, Stimulus]) -> Iterator[str]:
-    for story, stimulus in stories.items():
+def _changed_words(file: h5py.File, recipe: Recipe, stories: Stories) -> Iterator[str]:
+    for story, (words, timing) in stories.items():
         if story not in file:
             yield f"it lacks the story {story}"
             continue
-        stored: Stimulus = json.loads(file[story]["stimulus"][()])
-        pairs = zip_longest(stored, stimulus, fillvalue="nothing")
+        stored = json.loads(file[story]["stimulus"][()])
+        pairs = zip_longest(
+            stored, recipe.representation.stimulus(words, timing), fillvalue="nothing"
+        )
         if change := next(((old, new) for old, new in pairs if old != new), None):
             yield f"{story} first differs where {change[0]} was, and {change[1]} is here"

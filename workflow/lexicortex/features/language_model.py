@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
+from safetensors import safe_open
 
-from lexicortex.arrays import FloatArray, IntArray
+from lexicortex.arrays import FloatArray
 from lexicortex.errors import InputError
-from lexicortex.features.context import Reader
-from lexicortex.features.embeddings import input_embeddings, read_embedding_table
-from lexicortex.features.hidden_states import hidden_states
+from lexicortex.features.checkpoints import table_file, table_key
+from lexicortex.features.embeddings import InputEmbeddings
+from lexicortex.features.hidden_states import HiddenStates
+from lexicortex.features.in_context import StatesInContext
 from lexicortex.features.network import load_network
 from lexicortex.features.stored import StoryFeatures
 from lexicortex.features.tokens import tokenize_words
-from lexicortex.stimulus.timing import resample
 
 ARCHITECTURE = {
     "layers": "num_hidden_layers",
@@ -51,9 +52,14 @@ class LanguageModel:
 
     @cached_property
     def table(self) -> torch.Tensor:
-        if self.untrained is None:
-            return read_embedding_table(self.folder)
-        return self.network.get_input_embeddings().weight.detach().cpu()
+        """The embedding table. A trained model's is mapped into memory, with no other weight."""
+        if self.untrained is not None:
+            return self.network.get_input_embeddings().weight.detach().cpu()
+        if (path := table_file(self.folder)).suffix == ".safetensors":
+            with safe_open(path, framework="pt") as weights:
+                return weights.get_tensor(table_key(self.folder, weights.keys()))
+        state = torch.load(path, map_location="cpu", weights_only=True)
+        return state[table_key(self.folder, state)]
 
     @cached_property
     def network(self) -> transformers.PreTrainedModel:
@@ -61,52 +67,27 @@ class LanguageModel:
 
     def extract(self, representation: str, bins: Sequence[Sequence[str]]) -> StoryFeatures:
         """The ``ie`` or ``hs`` features of a story, from the words of each TR."""
-        n_tokens = np.array([len(ids) for ids in tokenize_words(self.tokenizer, bins)])
-        with_silence = [*bins, []]
-        if representation == "ie":
-            values = input_embeddings(self.table, self.tokenizer, with_silence)
-        else:
-            values = hidden_states(self.network, self.tokenizer, with_silence)
-        return self._features(values, n_tokens)
+        kinds = {own.name: own for own in (InputEmbeddings(), HiddenStates())}
+        return kinds[representation].extract(self, bins)
 
     def in_context(
-        self,
-        words: Sequence[str],
-        positions: Sequence[float] | FloatArray,
-        *,
-        layers: Sequence[int | str] = (),
-        resampling: str = "lanczos",
-        **reading: Any,
+        self, words: Sequence[str], positions: Sequence[float] | FloatArray, **settings: Any
     ) -> StoryFeatures:
-        """Some layers' states of a story's words, side by side, and resampled to TRs.
+        """`StatesInContext` with these settings, at TRs.
 
-        ``positions`` are in TRs, as `Timing.positions` gives them. With no ``layers``, that at two
-        thirds of the depth is taken. `Reader.word_states` describes the other arguments.
+        ``positions`` are in TRs, as `Timing.positions` gives them.
         """
-        chosen, at = self._layers(layers), np.asarray(positions)
-        states = Reader(self.network, self.tokenizer).word_states(words, chosen, **reading)
-        # The filter reaches three rows past the last word, and the row after those is silent.
-        values = resample(at, states, int(at.max()) + 5, resampling).astype(np.float32)
-        counts = [[len(ids)] for ids in tokenize_words(self.tokenizer, [[w] for w in words])]
-        n_tokens = resample(at, np.array(counts), len(values) - 1, "sum")[:, 0].astype(int)
-        return self._features(values, n_tokens, chosen)
+        kind = StatesInContext(**settings)
+        return kind.resampled(kind.extract(self, words), np.asarray(positions))
 
-    def _layers(self, layers: Sequence[int | str]) -> list[int]:
-        depth = self.config.num_hidden_layers
-        if "all" in layers:
-            return list(range(depth + 1))
-        chosen = sorted(map(int, layers)) or [round(depth * 2 / 3)]
-        if not 0 <= chosen[0] <= chosen[-1] <= depth:
-            raise InputError(f"in_context: {self.folder} has layers 0 to {depth}, not {chosen}.")
-        return chosen
-
-    def _features(
-        self, values: FloatArray, n_tokens: IntArray, layers: Sequence[int] = ()
+    def features(
+        self, values: FloatArray, bins: Sequence[Sequence[str]], layers: Sequence[int] = ()
     ) -> StoryFeatures:
-        """The last row of ``values`` is that of silence."""
+        """``values`` has a row for each bin of words, and then one for silence."""
         if not np.isfinite(values).all():
             raise InputError(
                 f"{self.folder} gave NaN or infinity in {self.dtype}. Check its weights."
             )
+        n_tokens = np.array([len(ids) for ids in tokenize_words(self.tokenizer, bins)])
         sizes = {name: getattr(self.config, key, 0) for name, key in ARCHITECTURE.items()}
         return StoryFeatures(values[:-1], values[-1], n_tokens, sizes, layers)

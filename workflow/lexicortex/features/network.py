@@ -8,7 +8,7 @@ from transformers import AutoConfig, AutoModel, PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 
 from lexicortex.errors import InputError
-from lexicortex.tensors import best_device, linear, speed_up_linear
+from lexicortex.hardware.tensors import best_device, linear, speed_up_linear
 
 
 def load_network(folder: Path, dtype: str = "float32", seed: int | None = None) -> PreTrainedModel:

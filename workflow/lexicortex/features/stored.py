@@ -9,7 +9,7 @@ import h5py
 import numpy as np
 
 from lexicortex.arrays import FloatArray, IntArray
-from lexicortex.storage import open_stored
+from lexicortex.storage.hdf5 import open_stored
 
 
 @dataclass(frozen=True)
@@ -34,10 +34,16 @@ class StoryFeatures:
     architecture: dict[str, int]
     layers: Sequence[int] = ()
 
-    def over(self, n_trs: int) -> FloatArray:
-        """The rows of a scan: cut where it ends, or continued with silence."""
-        after = np.tile(self.silence, (max(n_trs - len(self.values), 0), 1))
-        return np.vstack([self.values[:n_trs], after])
+    def over(self, n_trs: int, first: float = 0) -> FloatArray:
+        """The rows of a scan that starts at row ``first``, continued with silence to its end.
+
+        A TR that straddles two rows takes from each by their overlap.
+        """
+        if first < 0:
+            raise ValueError(f"The scan starts {-first:g} TRs before the features do.")
+        rows, late = self.values[int(first) :][: n_trs + 1], first % 1
+        rows = np.vstack([rows, np.tile(self.silence, (n_trs + 1 - len(rows), 1))])
+        return (1 - late) * rows[:-1] + late * rows[1:] if late else rows[:-1]
 
     def write(self, group: h5py.Group) -> None:
         group.update(values=self.values, silence=self.silence, n_tokens=self.n_tokens)
@@ -48,25 +54,26 @@ class StoryFeatures:
     @classmethod
     def read(cls, group: h5py.Group, layer: int | None = None) -> Self:
         architecture = {name: int(size) for name, size in group.attrs.items()}
-        layers, columns = _layers(group), slice(None)
-        if layer is not None:
-            place, width = layers.index(layer), len(group["silence"]) // len(layers)
-            layers, columns = [layer], slice(place * width, (place + 1) * width)
+        layers = stored_layers(group) if layer is None else [layer]
+        columns = layer_columns(group, layer)
         values, silence = group["values"][:, columns], group["silence"][columns]
         return cls(values, silence, group["n_tokens"][:], architecture, layers)
 
 
-def read_features(path: str | Path, layer: int | None = None) -> dict[str, StoryFeatures]:
-    """Read a features file, or one of its layers, by story."""
+def read_features(path: str | Path) -> dict[str, StoryFeatures]:
+    """Read a features file, by story."""
     with open_stored(path, "features") as file:
-        return {story: StoryFeatures.read(group, layer) for story, group in file.items()}
+        return {story: StoryFeatures.read(group) for story, group in file.items()}
 
 
-def stored_layers(path: str | Path) -> list[int]:
-    """The layers in a file of states in context. Any other features file has none."""
-    with open_stored(path, "features") as file:
-        return _layers(next(iter(file.values())))
-
-
-def _layers(group: h5py.Group) -> list[int]:
+def stored_layers(group: h5py.Group) -> list[int]:
+    """The layers of a story's states in context. Any other features have none."""
     return group["layers"][:].tolist() if "layers" in group else []
+
+
+def layer_columns(group: h5py.Group, layer: int | None) -> slice:
+    if layer is None:
+        return slice(None)
+    layers = stored_layers(group)
+    place, width = layers.index(layer), len(group["silence"]) // len(layers)
+    return slice(place * width, (place + 1) * width)

@@ -1,24 +1,30 @@
 """Ridge regression over several feature sets, with a penalty for each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise, product
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from lexicortex.arrays import Columns, FloatArray, Fold, IntArray, Rows
-from lexicortex.models.delayed_ridge import delay
-from lexicortex.models.devices import NUMPY, Device
-from lexicortex.models.ridge import Solution, solve_ridge
+from lexicortex.hardware.devices import NUMPY, Device, cuda_if_any
+from lexicortex.hardware.needs import Needs
+from lexicortex.models.delays import delay
+from lexicortex.models.mapping import BaseMapping, Training
+from lexicortex.models.ridge import DEFAULT_ALPHAS, Solution, solve_ridge
 from lexicortex.models.sharing import SharedRidge
+
+if TYPE_CHECKING:
+    from lexicortex.protocols.protocol import Protocol
+    from lexicortex.settings import StudySettings
 
 WEIGHT_DECADES = 2.5
 """How far apart the weights of two bands may lie, short of leaving one out."""
 
 
-@dataclass
-class BandedRidge:
+@dataclass(eq=False)
+class BandedRidge(BaseMapping):
     """Try weightings of the bands, and give each target the weighting and alpha that validate best.
 
     Weighting a band's kernel by w is the same as giving that band the penalty α / w. Bands are
@@ -26,22 +32,46 @@ class BandedRidge:
 
     Attributes
     ----------
-    widths : the columns of ``X`` in each band, which lie side by side
+    widths : the columns of ``X`` in each band, which lie side by side; by default, all are one
     n_weightings : how many to try
     components : if given, each band is cut to this many principal components
     shared : if not 0, all targets take one weighting, and a `SharedRidge` of this rank is fitted
     """
 
-    widths: Sequence[int]
-    delays: Sequence[int]
-    alphas: Sequence[float]
+    name = "banded_ridge"
+    label, heading = "banded ridge", "Banded ridge"
+    joint_form_of = "ridge"
+
+    widths: Sequence[int] | None = None
+    delays: Sequence[int] = (1, 2, 3, 4)
+    alphas: Sequence[float] = DEFAULT_ALPHAS
     n_weightings: int = 16
     components: int | None = None
     shared: int = 0
     device: Device = NUMPY
 
-    def fit(self, X: Columns, Y: Columns, rows: Rows, folds: Sequence[Fold]) -> Self:
-        """The arguments are those of `DelayedRidge.fit`."""
+    @classmethod
+    def for_study(
+        cls, study: StudySettings, protocol: type[Protocol], direction: str
+    ) -> list[Training]:
+        own = study.ridge
+        banded = cls(
+            None, own.delays, own.alphas, study.banded.weightings, own.components, own.shared
+        )
+        return [Training(banded, drift=(own.drift or 0) / study.dataset.tr)]
+
+    def for_fit(self, widths: Sequence[int], *, gpu: bool = False) -> Self:
+        return replace(self, widths=widths, device=cuda_if_any() if gpu else self.device)
+
+    def needs(self, n_rows: int, n_inputs: int, n_targets: int, n_fits: int) -> Needs:
+        n_fits *= self.n_weightings if len(self.widths or ()) > 1 else 1
+        return super().needs(n_rows, n_inputs * len(self.delays), n_targets, n_fits)
+
+    def _fit(self, X: Columns, Y: Columns, rows: Rows, folds: Sequence[Fold]) -> None:
+        if self.widths is not None and sum(self.widths) != X.shape[1]:
+            raise ValueError(
+                f"The widths sum to {sum(self.widths)}, but X has {X.shape[1]} columns."
+            )
         self._axes = [self._principal_axes(band[rows.index]) for band in self._split(X)]
         bands = self._reduce(X)
         self._variances = np.array([np.square(band[rows.index]).mean(0).sum() for band in bands])
@@ -73,9 +103,8 @@ class BandedRidge:
             design = self._design(bands, self._weightings[number], rows)
             self._models = {number: (targets, SharedRidge(design, Y, folds, first, self.shared))}
             self._alphas[:] = first.common_alpha
-        return self
 
-    def predict(self, X: Columns, rows: Rows) -> FloatArray:
+    def _predict(self, X: Columns, rows: Rows) -> FloatArray:
         bands = self._reduce(X)
         predicted = np.empty((len(rows.index), len(self._winner)), np.float32)
         for number, (targets, model) in self._models.items():
@@ -93,7 +122,8 @@ class BandedRidge:
         }
 
     def _split(self, X: Columns) -> list[FloatArray]:
-        return [X[:, start:stop] for start, stop in pairwise(np.cumsum([0, *self.widths]))]
+        edges = np.cumsum([0, *(X.shape[1:] if self.widths is None else self.widths)])
+        return [X[:, start:stop] for start, stop in pairwise(edges)]
 
     def _principal_axes(self, band: FloatArray) -> FloatArray | None:
         if not self.components or band.shape[1] <= self.components:

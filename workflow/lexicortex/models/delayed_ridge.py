@@ -1,51 +1,61 @@
 """Ridge regression from several earlier or later TRs at once."""
 
 from collections.abc import Sequence
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from lexicortex.arrays import BLOCK_VALUES, Columns, FloatArray, Fold, Rows, column_blocks
-from lexicortex.models.devices import NUMPY, Device
-from lexicortex.models.ridge import solve_ridge
+from lexicortex.arrays import Columns, FloatArray, Fold, Rows
+from lexicortex.hardware.devices import NUMPY, Device, cuda_if_any
+from lexicortex.hardware.needs import Needs
+from lexicortex.models.banded_ridge import BandedRidge
+from lexicortex.models.delays import delay, delayed_kernel
+from lexicortex.models.mapping import BaseMapping, Training
+from lexicortex.models.ridge import DEFAULT_ALPHAS, solve_ridge
+
+if TYPE_CHECKING:
+    from lexicortex.protocols.protocol import Protocol
+    from lexicortex.settings import StudySettings
 
 MAX_DELAYED_VALUES = 2**26
 """Wide inputs with more delayed values than this are used through their kernel alone."""
 
 
-class DelayedRidge:
+@dataclass(eq=False)
+class DelayedRidge(BaseMapping):
     """Predict row ``t`` from the inputs at ``t − d``, for each delay ``d``.
 
     Inputs outside a row's own run count as zero. A negative delay looks ahead.
     """
 
-    def __init__(
-        self, delays: Sequence[int], alphas: Sequence[float], device: Device = NUMPY
-    ) -> None:
-        self.delays, self.alphas, self.device = delays, alphas, device
+    name = "ridge"
+    label, heading = "ridge regression", "Ridge"
+    tables = {"encoding": 4, "decoding": 6}
 
-    def fit(self, X: Columns, Y: Columns, rows: Rows, folds: Sequence[Fold]) -> Self:
-        """Fit to some rows of ``X``.
+    delays: Sequence[int] = (1, 2, 3, 4)
+    alphas: Sequence[float] = DEFAULT_ALPHAS
+    device: Device = NUMPY
 
-        Parameters
-        ----------
-        X : matrix of shape (n_rows, n_inputs)
-        Y : matrix of shape (n_chosen, n_targets)
-        rows : the rows of ``X`` that ``Y`` belongs to
-        folds : positions among those rows, to choose the alphas on
-        """
-        n_rows, width = len(rows.index), X.shape[1] * len(self.delays)
-        wide = width > n_rows and width * n_rows > MAX_DELAYED_VALUES
-        self._training = (X, rows) if wide else None
-        self._ridge = solve_ridge(
-            self._design(X, rows), Y, folds, self.alphas, precomputed=wide, device=self.device
-        )
-        self._n_validated = sum(len(validation) for _, validation in folds)
-        return self
+    @classmethod
+    def for_study(
+        cls, study: StudySettings, protocol: type[Protocol], direction: str
+    ) -> list[Training]:
+        own = study.ridge
+        if protocol.as_published:  # its decoder looks back, as its encoder does
+            return [Training(cls(own.delays, own.repeat_split_alphas), standardize=False)]
+        if direction == "decoding":  # the brain follows the word
+            return [Training(cls([-delay for delay in own.delays], own.alphas))]
+        mapping: BaseMapping = cls(own.delays, own.alphas)
+        if own.components or own.shared:
+            mapping = BandedRidge(None, own.delays, own.alphas, 1, own.components, own.shared)
+        return [Training(mapping, drift=(own.drift or 0) / study.dataset.tr)]
 
-    def predict(self, X: Columns, rows: Rows) -> FloatArray:
-        """Predict an array of shape (n_chosen, n_targets)."""
-        return self._ridge.predict(self._design(X, rows))
+    def for_fit(self, widths: Sequence[int], *, gpu: bool = False) -> Self:
+        return replace(self, device=cuda_if_any() if gpu else self.device)
+
+    def needs(self, n_rows: int, n_inputs: int, n_targets: int, n_fits: int) -> Needs:
+        return super().needs(n_rows, n_inputs * len(self.delays), n_targets, n_fits)
 
     def learned(self) -> dict[str, FloatArray]:
         """Each target's alpha, or NaN where the target held nothing to fit; and the share of the
@@ -57,41 +67,19 @@ class DelayedRidge:
             "validation_r2": np.array(-self._ridge.errors.mean() / self._n_validated),
         }
 
+    def _fit(self, X: Columns, Y: Columns, rows: Rows, folds: Sequence[Fold]) -> None:
+        n_rows, width = len(rows.index), X.shape[1] * len(self.delays)
+        wide = width > n_rows and width * n_rows > MAX_DELAYED_VALUES
+        self._training = (X, rows) if wide else None
+        self._ridge = solve_ridge(
+            self._design(X, rows), Y, folds, self.alphas, precomputed=wide, device=self.device
+        )
+        self._n_validated = sum(len(validation) for _, validation in folds)
+
+    def _predict(self, X: Columns, rows: Rows) -> FloatArray:
+        return self._ridge.predict(self._design(X, rows))
+
     def _design(self, X: Columns, rows: Rows) -> FloatArray:
         if self._training is None:
             return delay(X[:, :], rows, self.delays)
         return delayed_kernel(X, rows, *self._training, self.delays)
-
-
-def delay(X: FloatArray, rows: Rows, delays: Sequence[int]) -> FloatArray:
-    """Set delayed copies of some rows side by side, in shape (n_chosen, n_delays × n_inputs)."""
-    padded = np.vstack([X, np.zeros_like(X[:1])])
-    sources = np.column_stack([rows.earlier(delay) for delay in delays])
-    return padded[sources].reshape(len(sources), -1)
-
-
-def delayed_kernel(
-    X: Columns, rows: Rows, other: Columns, other_rows: Rows, delays: Sequence[int]
-) -> FloatArray:
-    """``delay(X) @ delay(other).T`` in float32, without forming either.
-
-    The product of delayed rows ``s`` and ``t`` sums ``X[s − d] · other[t − d]`` over ``d``,
-    so one undelayed kernel serves every delay, and is summed over blocks of columns.
-    """
-    left, right = (np.array([r.earlier(delay) for delay in delays]) for r in (rows, other_rows))
-    # Row -1 is always among those used, and comes first. It stands for the zeros outside a run.
-    used_left, used_right = (np.union1d(sources, [-1]) for sources in (left, right))
-    symmetric = X is other and rows is other_rows
-    plain = np.zeros((len(used_left), len(used_right)))
-    for block in column_blocks(X.shape[1], 2 * BLOCK_VALUES // max(X.shape[0], other.shape[0])):
-        values = X[:, block]
-        a = values[used_left]
-        b = a if symmetric else (values if X is other else other[:, block])[used_right]
-        plain += a @ b.T
-    plain[0], plain[:, 0] = 0, 0
-    kernel = np.zeros((left.shape[1], right.shape[1]), np.float32)
-    for s, t in zip(
-        np.searchsorted(used_left, left), np.searchsorted(used_right, right), strict=True
-    ):
-        kernel += plain[np.ix_(s, t)]
-    return kernel

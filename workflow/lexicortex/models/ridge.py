@@ -6,9 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import scipy.linalg  # noqa: F401 (its thread pool must exist before it can be limited)
 from numpy.typing import ArrayLike
-from threadpoolctl import ThreadpoolController
 
 from lexicortex.arrays import (
     MAX_RANK,
@@ -19,9 +17,10 @@ from lexicortex.arrays import (
     column_blocks,
     refuse_nan,
 )
-from lexicortex.models.devices import NUMPY, Device
+from lexicortex.hardware.devices import NUMPY, Device
 from lexicortex.models.solvers import Dual, Primal
 
+DEFAULT_ALPHAS = tuple(10 ** (power / 2) for power in range(2, 15))
 TARGETS_PER_BLOCK = 768
 MAX_WORKERS = 8
 
@@ -103,6 +102,10 @@ def solve_ridge(
             f"X has the shape {X.shape}, and ridge takes at most {MAX_RANK:,} on its shorter side. "
             "Use fewer features or delays."
         )
+
+    # Slow to import. SciPy's thread pool must exist before it can be limited.
+    import scipy.linalg  # noqa: F401
+    from threadpoolctl import ThreadpoolController
 
     blas = ThreadpoolController().select(user_api="blas")
     threads = min((library["num_threads"] for library in blas.info()), default=1)

@@ -33,7 +33,11 @@ class SharedRidge:
         if Y.shape[1] > rank:
             *_, patterns = randomized_svd(first.fitted_coordinates(), rank, random_state=0)
         blocks = column_blocks(Y.shape[1], BLOCK_VALUES // len(X))
-        scores = np.sum([Y[:, block] @ patterns[:, block].T for block in blocks], axis=0)
+        step, parts, judges = -(-Y.shape[1] // JUDGES), [], []
+        for block in blocks:
+            parts.append((targets := Y[:, block]) @ patterns[:, block].T)
+            judges.append(targets[:, -block.start % step :: step].copy())
+        scores = np.sum(parts, axis=0)
 
         ridge, unseen = Ridge(first.common_alpha, fit_intercept=False), np.zeros_like(scores)
         for train, validation in folds:
@@ -49,9 +53,7 @@ class SharedRidge:
             )
             for train, _ in folds
         ]
-        step = -(-Y.shape[1] // JUDGES)
-        judges = np.hstack([Y[:, block][:, -block.start % step :: step] for block in blocks])
-        alpha = _second_alpha(unseen, nested, judges, patterns[:, ::step], folds)
+        alpha = _second_alpha(unseen, nested, np.hstack(judges), patterns[:, ::step], folds)
         products = np.hstack([unseen.T @ Y[:, block] for block in blocks])
         self._to_targets = _corrected(patterns, unseen.T @ unseen, products, alpha)
 

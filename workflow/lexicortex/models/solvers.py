@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from lexicortex.arrays import FloatArray, Fold, IntArray
-from lexicortex.models.devices import Device
+from lexicortex.hardware.devices import Device
 from lexicortex.models.spectrum import Validation, decompose, fold_precision
 
 
@@ -86,7 +86,7 @@ class Primal:
     def project(self, Y: FloatArray) -> Iterator[FloatArray]:
         """Yield ``X'Y`` for each fold's training rows, then for all rows."""
         parts = [weighted.T @ Y[rows] for rows, weighted in self.left_out]
-        whole = sum(parts[1:], parts[0]) if self.X is None else self.X.T @ Y
+        total = sum(parts[1:], parts[0]) if self.X is None else self.X.T @ Y
         for part in parts:
-            yield whole - part
-        yield whole
+            yield total - part
+        yield total

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from lexicortex.arrays import FloatArray
-from lexicortex.models.devices import NUMPY, Device
+from lexicortex.hardware.devices import NUMPY, Device
 
 BAND_WIDTH = 512
 """Eigenvalues in a band: narrower bands need fewer filters, but multiply less efficiently."""
@@ -80,8 +80,8 @@ class Validation:
         # so that the tolerance is a relative error of the prediction at any alpha. It touches
         # only the choice between nearly tied alphas: the final fit is exact.
         tiny = np.finfo(np.float64).tiny
-        reach = np.maximum(np.linalg.norm(basis, axis=0) * spread, tiny)
-        filters = reach / (eigenvalues + alphas[:, None])
+        gain = np.maximum(np.linalg.norm(basis, axis=0) * spread, tiny)
+        filters = gain / (eigenvalues + alphas[:, None])
         lengths = np.maximum(np.linalg.norm(filters, axis=1, keepdims=True), tiny)
         tolerance = 1e-3 if dtype == np.float32 else 1e-9
 
@@ -93,7 +93,7 @@ class Validation:
             mix, strength, kept = np.linalg.svd(filters[:, band] / lengths, full_matrices=False)
             if rank := np.count_nonzero(strength > tolerance):
                 mixes.append(mix[:, :rank] * strength[:rank] * lengths)
-                operator = kept[:rank, None, :] * (basis[:, band] / reach[band])
+                operator = kept[:rank, None, :] * (basis[:, band] / gain[band])
                 if n_bands == 1:  # then V' folds into the operator at no cost
                     band, operator = slice(None), operator @ vectors.T
                 self.bands.append((band, device.put(np.vstack([*operator], dtype=dtype))))

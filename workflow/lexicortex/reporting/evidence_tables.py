@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from lexicortex.evaluation.identification import SHARES, TOP
-from lexicortex.labels import PARTS
+from lexicortex.models.registry import MAPPINGS
+from lexicortex.protocols.registry import PROTOCOLS
 from lexicortex.reporting.heldout import leading
-from lexicortex.reporting.names import MAPPING_NAMES, PROTOCOLS, VOXELS, feature_name
+from lexicortex.reporting.names import VOXELS, feature_name
 from lexicortex.reporting.table import MISSING, SIMULATED, Table, number
+from lexicortex.statistics.partition import PARTS
 
 CELL = ["subject", "direction", "mapping", "model", "representation", "voxels"]
 INTERVALS = "Brackets hold 95% intervals, from resampling groups of frequencies within the subject."
@@ -36,7 +38,7 @@ def paired_table(tests: pd.DataFrame) -> Table:
 
     def cells(row: Any) -> list[str]:
         rival = feature_name(row.against_model, row.against_representation)
-        rival = MAPPING_NAMES[row.against_mapping] if row.contrast == "mapping" else rival
+        rival = MAPPINGS[row.against_mapping].heading if row.contrast == "mapping" else rival
         return [*_labels(row), rival, _interval(row, ".3f"), _p(row.p), _p(row.q)]
 
     return _table(
@@ -116,14 +118,14 @@ def _table(
     voxels = ", and ".join(
         f"{row.direction} uses {VOXELS[row.voxels]}" for row in used.itertuples()
     )
-    notes = f"Mappings are {PROTOCOLS[data.protocol.iloc[0]]}; {voxels}."
+    notes = f"Mappings are {PROTOCOLS[data.protocol.iloc[0]].describe()}; {voxels}."
     sentences = [SIMULATED] * bool(data.simulated.any()) + [caption, notes]
     return Table(" ".join(sentences), ["Subject", *header], groups, data, n_labels + 1)
 
 
 def _labels(row: Any) -> list[str]:
     features = feature_name(row.model, row.representation)
-    return [row.direction.capitalize(), MAPPING_NAMES[row.mapping], features]
+    return [row.direction.capitalize(), MAPPINGS[row.mapping].heading, features]
 
 
 def _interval(row: Any, spec: str, scale: float = 1) -> str:

@@ -11,7 +11,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-from lexicortex.files import whole
+from lexicortex.storage.atomic import atomic_write
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#999999"
@@ -37,7 +37,7 @@ def figure(stem: str | Path, height: float, *, simulated: bool) -> Iterator[Figu
         yield canvas
         if simulated:
             canvas.suptitle("Simulated data", x=0.005, ha="left", color=ORANGE, fontweight="bold")
-        with whole(f"{stem}.png") as png, whole(f"{stem}.pdf") as pdf:
+        with atomic_write(f"{stem}.png") as png, atomic_write(f"{stem}.pdf") as pdf:
             canvas.savefig(png, dpi=200)
             canvas.savefig(pdf, dpi=300, metadata={"CreationDate": None})
 

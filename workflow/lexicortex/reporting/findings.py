@@ -1,14 +1,15 @@
 """What the held-out scores and their tests say, in words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import pandas as pd
 
-from lexicortex.labels import PARTS, control_of, is_control
+from lexicortex.models.registry import MAPPINGS
 from lexicortex.reporting.heldout import Comparison
 from lexicortex.reporting.names import feature_name
 from lexicortex.reporting.sentences import span, subjects
 from lexicortex.reporting.table import number
+from lexicortex.statistics.partition import PARTS
 
 
 def headline(comparison: Comparison, fdr: float, unit: str = "voxels") -> Iterator[str]:
@@ -17,18 +18,18 @@ def headline(comparison: Comparison, fdr: float, unit: str = "voxels") -> Iterat
     A difference is spoken of only where its q is at most ``fdr``.
     """
     r, tests = _scored(comparison).dropna(), _with_verdicts(comparison.tests, fdr)
-    controlling = [is_control(*features) for features in r.index]
+    controlling = [model in comparison.controls for model, _ in r.index]
     models, controls = r.drop(r.index[controlling]), r.loc[r.index[controlling]]
     if models.size:
         best = models.mean(axis=1).idxmax()
         own = tests[(tests.model == best[0]) & (tests.representation == best[1])]
-        yield from _best_model(feature_name(*best), models.loc[best], own)
+        yield from _best_model(feature_name(*best), models.loc[best], own, comparison.controls)
         if len(shares := 100 * comparison.significant.loc[best].dropna()):
             yield f"Of all {unit}, it predicts {span(shares, '.1f')}% above chance."
     if (plain := controls.query("representation == 'control'")).size:
         levels = (f"{name} has r = {_level(row)}" for (name, _), row in plain.iterrows())
         yield f"Of the controls, {', and '.join(levels)}."
-    elif not any(is_control(*features) for features in comparison.r.index):
+    elif not any(model in comparison.controls for model, _ in comparison.r.index):
         yield "No control was run, so these scores have no baseline."
     if len(unscored := comparison.r.columns.difference(r.columns)):
         yield f"There is no score for {', '.join(unscored)}."
@@ -41,9 +42,9 @@ def describe(comparison: Comparison, fdr: float, unit: str = "voxels") -> Iterat
     kinds = tests.query("contrast == 'representation' and model == against_model")
     for (first, second), own in kinds.groupby(["representation", "against_representation"]):
         yield from _paired(own, first.upper(), second.upper(), "model and subject")
-    yield from _paired(
-        tests.query("contrast == 'mapping'"), "Ridge", "the BiLSTM", "features and subject"
-    )
+    for first, own in tests.query("contrast == 'mapping'").groupby("first_mapping"):
+        names = MAPPINGS[first].heading, MAPPINGS[comparison.mapping].label
+        yield from _paired(own, *names, "features and subject")
     if _scored(comparison).isna().any(axis=None):
         yield "Feature sets that lack a score for some subject are left out here."
 
@@ -74,7 +75,9 @@ def _with_verdicts(tests: pd.DataFrame, fdr: float) -> pd.DataFrame:
     return made.assign(above=reliable & (made.value > 0), below=reliable & (made.value < 0))
 
 
-def _best_model(name: str, r: pd.Series, tests: pd.DataFrame) -> Iterator[str]:
+def _best_model(
+    name: str, r: pd.Series, tests: pd.DataFrame, controls: Mapping[str, str]
+) -> Iterator[str]:
     level, chance = _level(r), tests.query("contrast == 'chance'")
     if chance.empty:
         yield f"{name} has the highest mean, r = {level}, but the test side is too short for tests."
@@ -89,8 +92,7 @@ def _best_model(name: str, r: pd.Series, tests: pd.DataFrame) -> Iterator[str]:
         yield f"The model with the highest mean, {name}, is not clear of chance: r = {level}."
     wins, losses, ties = [], [], []
     for control, own in tests.query("contrast == 'control'").groupby("against_model", sort=False):
-        base, kind = control_of(control)
-        rival = f"its {kind} control" if base else kind
+        rival = controls[control]
         if own.above.any():
             wins.append(f"{rival} in {subjects(own.above.sum(), len(own))}")
         elif chance.above.any():

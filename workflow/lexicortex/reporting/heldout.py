@@ -1,14 +1,16 @@
 """The held-out scores that the report leads with, one comparison at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
 
-from lexicortex.reporting.names import MAPPINGS, VOXELS
+from lexicortex.models.registry import MAPPINGS, family
+from lexicortex.protocols.registry import HELD_OUT
+from lexicortex.reporting.names import VOXELS
 from lexicortex.reporting.sentences import span
+from lexicortex.statistics.contrasts import is_shown
 
-HELD_OUT = {"heldout_story": "a held-out story", "heldout_time": "held-out blocks of the story"}
 CELL = ["model", "representation", "subject"]
 FEWEST_VOXELS, LEAST_SHARE = 20, 0.01
 
@@ -19,6 +21,7 @@ class Comparison:
 
     ``low`` and ``high`` hold each one's interval, and ``tests`` the tests of those means.
     ``n_voxels`` has each subject's count, and ``significant`` the share of all voxels that pass.
+    ``controls`` has what the sentences call each control, by its name.
     """
 
     protocol: str
@@ -31,13 +34,14 @@ class Comparison:
     significant: pd.DataFrame
     n_voxels: pd.Series
     tests: pd.DataFrame
+    controls: Mapping[str, str]
 
     def title(self, unit: str) -> str:
         voxels = VOXELS[self.voxels].replace("voxels", unit)
         if self.voxels == "high_ev":
             voxels = f"{span(self.n_voxels, ',.0f')} {voxels}"
         side = "of" if self.direction == "encoding" else "from"
-        return f"{self.direction.capitalize()} {side} {voxels} with {MAPPINGS[self.mapping]}"
+        return f"{self.direction.capitalize()} {side} {voxels} with {MAPPINGS[self.mapping].label}"
 
 
 def comparisons(scores: pd.DataFrame, tests: pd.DataFrame) -> Iterator[Comparison]:
@@ -45,12 +49,16 @@ def comparisons(scores: pd.DataFrame, tests: pd.DataFrame) -> Iterator[Compariso
 
     Joint fits with banded ridge stand among those with plain ridge.
     """
-    scores = scores.query("mapping != 'banded_ridge' or representation == 'joint'")
-    scores = scores.assign(mapping=scores.mapping.replace("banded_ridge", "ridge"))
+    scores = scores.loc[list(map(is_shown, scores.mapping, scores.representation, strict=True))]
+    scores = scores.assign(mapping=scores.mapping.map(family))
+    controls = {
+        row.model: f"its {row.control} control" if row.control_of else row.model
+        for row in scores[scores.role == "control"].itertuples()
+    }
     tests = tests.query("metric == 'r'")
-    # Ridge against the BiLSTM is told with the BiLSTM's scores.
+    # A test between two mappings is told with the scores of the second.
     told_with = tests.against_mapping.where(tests.contrast == "mapping", tests.mapping)
-    tests = tests.assign(mapping=told_with.replace("banded_ridge", "ridge"))
+    tests = tests.assign(mapping=told_with.map(family), first_mapping=tests.mapping)
     for protocol in HELD_OUT:
         for direction in ("encoding", "decoding"):
             chosen = scores[(scores.protocol == protocol) & (scores.direction == direction)]
@@ -71,6 +79,7 @@ def comparisons(scores: pd.DataFrame, tests: pd.DataFrame) -> Iterator[Compariso
                     significant=shares.value.unstack().reindex(**order),
                     n_voxels=cells.n_voxels.groupby("subject").max(),
                     tests=tests[(tests[list(labels)] == list(labels.values())).all(axis=1)],
+                    controls=controls,
                 )
 
 

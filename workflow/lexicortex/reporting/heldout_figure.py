@@ -9,9 +9,9 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from lexicortex.labels import is_control
+from lexicortex.protocols.registry import PROTOCOLS
 from lexicortex.reporting.figures import BLUE, GREY, ORANGE, figure
-from lexicortex.reporting.heldout import HELD_OUT, Comparison
+from lexicortex.reporting.heldout import Comparison
 from lexicortex.reporting.names import feature_name
 
 COLORS = {"ie": ORANGE, "hs": BLUE, "own": "#009E73", "joint": "#CC79A7"}
@@ -34,13 +34,16 @@ def plot_heldout(stem: str | Path, shown: Sequence[Comparison], unit: str, simul
                 axes.set_yticklabels([])
             named = comparison.r.index
             axes.set_title(fill(comparison.title(unit), 100 // shape[1]), size=8)
-            axes.set_xlabel(f"Mean r on {HELD_OUT[comparison.protocol]}")
+            axes.set_xlabel(f"Mean r on {PROTOCOLS[comparison.protocol].label}")
         page.legend(legend.values(), legend, loc="outside lower center", ncols=min(len(legend), 5))
 
 
 def _draw(axes: Axes, comparison: Comparison) -> dict[str, Artist]:
     r, rows = comparison.r, np.arange(len(comparison.r))
-    colors = [GREY if is_control(*own) else COLORS.get(own[1], IN_CONTEXT) for own in r.index]
+    colors = [
+        GREY if model in comparison.controls else COLORS.get(kind, IN_CONTEXT)
+        for model, kind in r.index
+    ]
     axes.barh(rows, r.mean(axis=1), 0.7, color=colors, alpha=0.55)
     axes.axvline(0, c="black", lw=0.6)
     legend: dict[str, Artist] = {}

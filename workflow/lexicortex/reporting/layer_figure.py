@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from lexicortex.evaluation.fits import Fit
+from lexicortex.models.registry import MAPPINGS
 from lexicortex.reporting.figures import figure
-from lexicortex.reporting.names import MAPPINGS, feature_name
+from lexicortex.reporting.names import feature_name
 
 
 def plot_layers(stem: str | Path, fits: Iterable[Fit], unit: str) -> None:
@@ -30,7 +31,7 @@ def plot_layers(stem: str | Path, fits: Iterable[Fit], unit: str) -> None:
         legend = dict(sorted(zip(names, handles, strict=True), key=lambda own: own[0] == "Chosen"))
         page.legend(legend.values(), legend, loc="outside upper right", ncols=5)
         labels = fit.labels
-        method = f"{labels['direction'].capitalize()} with {MAPPINGS[labels['mapping']]}"
+        method = f"{labels['direction'].capitalize()} with {MAPPINGS[labels['mapping']].label}"
         page.supxlabel(f"{method} and all {unit}, under {labels['protocol']}", size=8, color="0.3")
 
 

@@ -2,39 +2,40 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 
 from lexicortex.anatomy.canvas import Canvas
 from lexicortex.anatomy.stored import Anatomy
-from lexicortex.evaluation.fits import read_fit
+from lexicortex.evaluation.fits import Fit
 from lexicortex.evaluation.responses import Responses
 from lexicortex.evaluation.scores import voxel_scores
-from lexicortex.labels import PARTS, partition
+from lexicortex.models.registry import MAPPINGS
 from lexicortex.reporting.brains import Layer, Scale, draw_brain, draw_histogram
 from lexicortex.reporting.figures import NO_REPEATS, explain_empty, figure, n_rows, panels
-from lexicortex.reporting.names import MAPPINGS, feature_name
+from lexicortex.reporting.names import feature_name
+from lexicortex.statistics.partition import PARTS, partition
+
+type Cells = Sequence[Sequence[Fit]]
+"""Encoding fits. Each cell has one for each seed."""
 
 
 @dataclass(frozen=True)
 class Mapper:
-    """Draws a study's maps. A subject with no file in ``anatomy`` gets histograms alone.
+    """Draws a study's maps. A subject with no file in ``anatomy`` gets histograms alone."""
 
-    A cell is the files of one encoding fit, one for each seed.
-    """
-
-    anatomy: Mapping[str, str]
+    anatomy: Mapping[str, Path]
     ev_threshold: float
     colormap: str = "RdBu_r"
     unit: str = "voxels"
 
-    def scores(self, stem: str | Path, cells: Sequence[Sequence[str]]) -> None:
+    def scores(self, stem: str | Path, cells: Cells) -> None:
         """A row for each cell: its r over the whole cortex, on high-EV voxels, and counted."""
         self._plot(stem, [self._layer(cell) for cell in cells], "r", cells[0][0])
 
-    def differences(self, stem: str | Path, cells: Sequence[Sequence[str]]) -> None:
+    def differences(self, stem: str | Path, cells: Cells) -> None:
         """The same for each model's IE less its HS. The cells alternate between the two."""
         layers = [self._layer(cell) for cell in cells]
         differences = [
@@ -43,29 +44,29 @@ class Mapper:
         ]
         self._plot(stem, differences, "r(IE) − r(HS)", cells[0][0])
 
-    def partitions(self, stem: str | Path, cells: Sequence[Sequence[str]]) -> None:
+    def partitions(self, stem: str | Path, cells: Cells) -> None:
         """The same for the parts of R². Each model has word rate's cell and `PARTITION_FITS`."""
         layers = []
         for first in range(0, len(cells), 4):
             fits = [self._layer(cell, "r2") for cell in cells[first : first + 4]]
-            labels = read_fit(cells[first + 1][0]).labels
+            labels = cells[first + 1][0].labels
             for part, values in list(partition(*(fit.values for fit in fits)).items())[1:]:
                 title = f"{labels['subject']}, {labels['model']}: {PARTS[part]}"
                 layers.append(replace(fits[0], title=title, values=values))
         self._plot(stem, layers, "R² beyond word rate", cells[0][0])
 
-    def _canvas(self, subject: str) -> Canvas | None:
-        return _read_canvas(self.anatomy[subject]) if subject in self.anatomy else None
+    @cached_property
+    def _canvases(self) -> dict[str, Canvas]:
+        read = {path: Anatomy.read(path).canvas for path in {*self.anatomy.values()}}
+        return {subject: read[path] for subject, path in self.anatomy.items()}
 
-    def _layer(self, cell: Sequence[str], metric: str = "r") -> Layer:
-        fits = [read_fit(path) for path in cell]
+    def _layer(self, fits: Sequence[Fit], metric: str = "r") -> Layer:
         labels, scores = fits[0].labels, voxel_scores(fits)
         title = f"{labels['subject']}, {feature_name(labels['model'], labels['representation'])}"
         high = scores["ev"] > self.ev_threshold if "ev" in scores else None
-        return Layer(title, scores[metric], self._canvas(labels["subject"]), high)
+        return Layer(title, scores[metric], self._canvases.get(labels["subject"]), high)
 
-    def _plot(self, stem: str | Path, layers: Sequence[Layer], label: str, any_fit: str) -> None:
-        fit = read_fit(any_fit)
+    def _plot(self, stem: str | Path, layers: Sequence[Layer], label: str, fit: Fit) -> None:
         scale = Scale.spanning(
             [layer.values for layer in layers], label, self.colormap, signed=True
         )
@@ -89,7 +90,7 @@ class Mapper:
                     axes.set(xlabel="", xticklabels=[])
             fullest = max(counted, key=lambda axes: len(axes.patches))
             page.legend(*fullest.get_legend_handles_labels(), loc="outside upper right", ncols=2)
-            mapping, protocol = MAPPINGS[fit.labels["mapping"]], fit.labels["protocol"]
+            mapping, protocol = MAPPINGS[fit.labels["mapping"]].label, fit.labels["protocol"]
             page.supxlabel(f"Encoding with {mapping}, under {protocol}", size=8, color="0.3")
 
     def _draw_brains(self, row: np.ndarray, layer: Layer, scale: Scale) -> None:
@@ -104,7 +105,7 @@ class Mapper:
 
 
 def plot_ev_map(
-    stem: str | Path, subjects: Mapping[str, Responses], anatomy: Mapping[str, str]
+    stem: str | Path, subjects: Mapping[str, Responses], anatomy: Mapping[str, Path]
 ) -> None:
     """Each subject's EV, with its regions named."""
     repeated = {s: own for s, own in subjects.items() if own.n_repeats[own.test_story] > 1}
@@ -116,14 +117,11 @@ def plot_ev_map(
         grid = panels(page, len(subjects), 1)
         for axes, subject in zip(grid, subjects, strict=True):
             if subject in ev:
-                draw_brain(axes, _read_canvas(anatomy[subject]), ev[subject], scale, named=True)
+                draw_brain(
+                    axes, Anatomy.read(anatomy[subject]).canvas, ev[subject], scale, named=True
+                )
                 axes.set_title(subject)
             else:
                 explain_empty(axes, subject, NO_REPEATS)
         if ev:
             scale.add_bar(page, grid)
-
-
-@cache
-def _read_canvas(path: str) -> Canvas:
-    return Anatomy.read(path).canvas

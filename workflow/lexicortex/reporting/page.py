@@ -9,21 +9,23 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from lexicortex.evaluation.contrasts import read_tests
 from lexicortex.evaluation.lags import BEST_SHARE, find_peak, lag_warnings, story_peaks
 from lexicortex.evaluation.scores import read_scores
+from lexicortex.protocols.registry import HELD_OUT, PROTOCOLS, PUBLISHED
+from lexicortex.reporting.choices import table_names
 from lexicortex.reporting.findings import describe, describe_partition, headline
-from lexicortex.reporting.heldout import HELD_OUT, comparisons, leading
+from lexicortex.reporting.heldout import comparisons, leading
 from lexicortex.reporting.provenance import software_versions
 from lexicortex.reporting.published import why_no_verdict
 from lexicortex.reporting.sentences import describe_lags, describe_voxels
-from lexicortex.settings import Study
-from lexicortex.tsv import read_tsv
+from lexicortex.settings import StudySettings
+from lexicortex.statistics.contrasts import read_tests
+from lexicortex.storage.tsv import read_tsv
 
 TEMPLATES = Path(__file__).parent / "templates"
 
 
-def render_report(folder: Path, study: Study, made: Collection[str]) -> str:
+def render_report(folder: Path, study: StudySettings, made: Collection[str]) -> str:
     """The page for the results in a folder.
 
     ``made`` holds the paths, within the folder, of the files that this config asks for. Any
@@ -44,6 +46,7 @@ def render_report(folder: Path, study: Study, made: Collection[str]) -> str:
     voxels = read_tsv(folder / "tables/table3.tsv", ["subject"])
     compared = list(comparisons(scores, tests))
     simulated = bool(scores.simulated.any())
+    order = [*(name for name in PROTOCOLS if name not in HELD_OUT), *HELD_OUT]
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined
     )
@@ -55,7 +58,9 @@ def render_report(folder: Path, study: Study, made: Collection[str]) -> str:
         made=made,
         image=image,
         table=table,
-        held_out=HELD_OUT,
+        held_out={name: PROTOCOLS[name].label for name in HELD_OUT},
+        tables={name: table_names(study, name) for name in study.protocols},
+        protocols=[name for name in order if name in study.protocols],
         best_share=BEST_SHARE,
         findings=[(own, list(describe(own, fdr, unit))) for own in compared],
         headlines=[(own, list(headline(own, fdr, unit))) for own in compared[:1]],
@@ -76,9 +81,9 @@ def render_report(folder: Path, study: Study, made: Collection[str]) -> str:
     )
 
 
-def _reproduction(folder: Path, study: Study, simulated: bool) -> str:
-    if "repeat_split" not in study.protocols:
-        return "No verdict, because the study does not run the paper's protocol, repeat_split."
+def _reproduction(folder: Path, study: StudySettings, simulated: bool) -> str:
+    if PUBLISHED not in study.protocols:
+        return f"No verdict, because the study does not run the paper's protocol, {PUBLISHED}."
     if reason := why_no_verdict(study, simulated):
         return f"No verdict, because {reason}."
     verdicts = read_tsv(folder / "tables/published.tsv", ["verdict"]).verdict

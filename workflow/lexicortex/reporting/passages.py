@@ -8,7 +8,9 @@ import pandas as pd
 
 from lexicortex.evaluation.fits import Fit
 from lexicortex.evaluation.identification import ranks
-from lexicortex.reporting.names import MAPPINGS, PROTOCOLS, feature_name
+from lexicortex.models.registry import MAPPINGS
+from lexicortex.protocols.registry import PROTOCOLS
+from lexicortex.reporting.names import feature_name
 from lexicortex.reporting.table import SIMULATED, Table
 
 COLUMNS = ["subject", "example", "rank", "candidates", "heard", "chosen", "simulated"]
@@ -39,7 +41,7 @@ def passage_table(
     caption = (
         f"Held-out segments, and the one that each was taken for. The decoder gives "
         f"{feature_name(labels['model'], labels['representation'])} from all voxels with "
-        f"{MAPPINGS[labels['mapping']]}, {PROTOCOLS[labels['protocol']]}."
+        f"{MAPPINGS[labels['mapping']].label}, {PROTOCOLS[labels['protocol']].describe()}."
     )
     return Table(
         f"{SIMULATED} {caption}" if fits[0].simulated else caption,

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from lexicortex.digests import file_digest
+from lexicortex.storage.digests import file_digest
 
 
 def input_checksums(paths: Iterable[str]) -> pd.DataFrame:

@@ -7,9 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from lexicortex.models.registry import MAPPINGS
+from lexicortex.protocols.registry import PUBLISHED
 from lexicortex.reporting.names import METRICS
 from lexicortex.reporting.table import MISSING, SIMULATED, Table, number
-from lexicortex.settings import Study
+from lexicortex.settings import StudySettings
 from lexicortex.settings.dataset import PUBLISHED_TIMING
 from lexicortex.settings.fitting import Recurrent, Ridge
 
@@ -26,9 +28,9 @@ PAPER_MODELS = [model_id for family in FAMILIES.values() for model_id in family]
 HEADER = ["Section", "Scores", "Models", "Paper", "Ours", "Cells", "Verdict"]
 
 
-def why_no_verdict(study: Study, simulated: bool) -> str:
+def why_no_verdict(study: StudySettings, simulated: bool) -> str:
     """Empty if the study has the paper's data and settings, and otherwise the reason."""
-    dataset, default = study.dataset, Study.model_fields
+    dataset, default = study.dataset, StudySettings.model_fields
     if simulated:
         return "the responses are simulated"
     if (dataset.source, dataset.test_story) != ("ds003020", STORY):
@@ -49,14 +51,12 @@ def why_no_verdict(study: Study, simulated: bool) -> str:
     return f"{' and '.join(changed)} departs from the paper's settings" if changed else ""
 
 
-def published_table(scores: pd.DataFrame, quoted_file: str | Path, study: Study) -> Table:
+def published_table(scores: pd.DataFrame, quoted_file: str | Path, study: StudySettings) -> Table:
     """Compare under ``repeat_split``. A study on other data shows its own models, unjudged."""
     quoted = pd.read_csv(quoted_file, sep="\t", dtype={"section": str})
     reason = why_no_verdict(study, simulated := bool(scores.simulated.any()))
     ids = {model.name: _paper_id(model.id) for model in study.models}
-    own = scores[(scores.protocol == "repeat_split") & scores.model.isin(ids)].dropna(
-        subset="value"
-    )
+    own = scores[(scores.protocol == PUBLISHED) & scores.model.isin(ids)].dropna(subset="value")
     own = own.assign(id=own.model.map(ids))
     if not reason:
         own = own[own.subject.isin(SUBJECTS) & own.id.isin(PAPER_MODELS)]
@@ -105,11 +105,11 @@ def _compare(quote: Mapping[str, Any], scores: pd.DataFrame, *, judged: bool) ->
         "our_high": own.value.max(),
         "cells": cells,
         "paper_cells": needed,
-        "verdict": _verdict(quote, own.value, whole=cells == needed) if judged else "",
+        "verdict": _verdict(quote, own.value, complete=cells == needed) if judged else "",
     }
 
 
-def _verdict(quote: Mapping[str, Any], values: pd.Series, *, whole: bool) -> str:
+def _verdict(quote: Mapping[str, Any], values: pd.Series, *, complete: bool) -> str:
     """Some of the cells can contradict a range, but only all of them can reproduce it."""
     if values.empty:
         return "not run"
@@ -117,10 +117,10 @@ def _verdict(quote: Mapping[str, Any], values: pd.Series, *, whole: bool) -> str
     inside = values.between(low - slack, high + slack)
     if quote["kind"] in ("most", "either"):
         agrees = inside.mean() > 0.5 if quote["kind"] == "most" else inside.any()
-        return ("reproduced" if agrees else "differs") if whole else "too few cells"
+        return ("reproduced" if agrees else "differs") if complete else "too few cells"
     if not inside.all():
         return "differs"
-    if not whole:
+    if not complete:
         return "consistent"
     ends = [(low, values.min()), (high, values.max())] if quote["kind"] == "range" else []
     reached = all(abs(ours - end) <= slack for end, ours in ends if math.isfinite(end))
@@ -129,7 +129,7 @@ def _verdict(quote: Mapping[str, Any], values: pd.Series, *, whole: bool) -> str
 
 def _row(record: Mapping[str, Any], *, judged: bool) -> list[str]:
     spec = ".4f" if (record["direction"], record["metric"]) == ("decoding", "r2") else ".3f"
-    mapping = {"ridge": "Ridge", "bilstm": "BiLSTM"}[record["mapping"]]
+    mapping = MAPPINGS[record["mapping"]].heading
     voxels = {"all": "All", "high_ev": "HighEV"}[record["voxels"]]
     who = f"{record['models']} {record['representations'].upper()}"
     row = [

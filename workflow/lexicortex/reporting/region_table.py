@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from lexicortex.reporting.names import MAPPINGS, PROTOCOLS, feature_name
+from lexicortex.models.registry import MAPPINGS
+from lexicortex.protocols.registry import PROTOCOLS
+from lexicortex.reporting.names import feature_name
 from lexicortex.reporting.table import SIMULATED, Table, number
 
 
@@ -28,7 +30,7 @@ def region_table(
     ]
     caption = (
         f"Mean r over the voxels of each region of {own.subject.iloc[0]}. "
-        f"Encoding with {MAPPINGS[mapping]}, {PROTOCOLS[protocol]}."
+        f"Encoding with {MAPPINGS[mapping].label}, {PROTOCOLS[protocol].describe()}."
     )
     return Table(
         f"{SIMULATED} {caption}" if scores.simulated.any() else caption,

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
-from lexicortex.labels import is_control
-from lexicortex.reporting.names import MAPPINGS, PROTOCOLS
+from lexicortex.models.registry import MAPPINGS
+from lexicortex.protocols.registry import PROTOCOLS
 from lexicortex.reporting.table import SIMULATED, Cell, Style, Table, Text, number
 
 COLUMNS = {
@@ -47,11 +46,11 @@ def score_table(
         digits[name] = DIGITS.get((direction, metric), 3)
 
     kinds = [kind for kind in data.representation.unique() if kind not in ("own", "control")]
-    controls = [is_control(*own) for own in zip(data.model, data.representation, strict=True)]
-    marked = data.assign(control=np.array(controls, bool))
+    marked = data.assign(control=data.model.isin(own.model[own.role == "control"]))
     sentences = [
         SIMULATED if data.simulated.any() else "",
-        f"{direction.capitalize()} with {MAPPINGS[mapping]}, {PROTOCOLS[protocol]}.",
+        f"{direction.capitalize()} with {MAPPINGS[mapping].label},",
+        f"{PROTOCOLS[protocol].describe()}.",
         f"Each model's cell shows {'/'.join(kinds).upper()}." if kinds else "",
         f"Values are means over {n_seeds} seeds." if n_seeds > 1 else "",
         f"HighEV is the voxels with EV > {ev_threshold:g}.",

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple
 
 import pandas as pd
 
-from lexicortex.files import write_text
-from lexicortex.tsv import write_tsv
+from lexicortex.storage.atomic import write_text
+from lexicortex.storage.tsv import write_tsv
 
 MISSING = "–"
 SIMULATED = "Simulated data."

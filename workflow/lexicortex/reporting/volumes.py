@@ -10,7 +10,7 @@ from lexicortex.evaluation.scores import voxel_scores
 
 
 def write_volumes(
-    folder: Path, grid: Grid, cells: Iterable[Sequence[str]], responses: Responses
+    folder: Path, grid: Grid, cells: Iterable[Sequence[Path]], responses: Responses
 ) -> Iterator[Path]:
     """Write a subject's reliability, and each cell's metrics, and give each file's path.
 

@@ -1,6 +1,6 @@
 """The typed config of a study."""
 
-from lexicortex.settings.parsing import parse_study
-from lexicortex.settings.study import Study
+from lexicortex.settings.parsing import parse_settings
+from lexicortex.settings.study import StudySettings
 
-__all__ = ["Study", "parse_study"]
+__all__ = ["StudySettings", "parse_settings"]

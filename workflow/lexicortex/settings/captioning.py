@@ -132,7 +132,7 @@ class Captioning(Section):
     new: NewResponses = NewResponses()
 
 
-class CaptionStudy(Section):
+class CaptionSettings(Section):
     name: Name
     mirror: PathText | None = None
     dataset: ImageDataset

@@ -1,11 +1,14 @@
 """The settings that say which feature sets a study has, and which of them are fitted together."""
 
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from lexicortex.errors import suggest
-from lexicortex.labels import MODEL_CONTROLS, PARTITION_FITS
+from lexicortex.features.feature_set import FeatureLabels, ModelControl
+from lexicortex.features.in_context import StatesInContext
+from lexicortex.features.recipe import Recipe
+from lexicortex.features.registry import CONTROLS, REPRESENTATIONS
 from lexicortex.settings.features import InContext, LanguageModel, RepresentationName
 from lexicortex.settings.fields import (
     AnyNumberOf,
@@ -14,17 +17,25 @@ from lexicortex.settings.fields import (
     PathText,
     Section,
     check_distinct,
+    one_of,
 )
 from lexicortex.settings.fitting import Banded
+from lexicortex.statistics.partition import PARTITION_FITS
 
-Control = Literal["random", "word_rate", "timing", "position", "untrained", "shifted"]
+Control = Annotated[str, AfterValidator(one_of(CONTROLS))]
+Representation = Annotated[str, AfterValidator(one_of(REPRESENTATIONS))]
+PLAIN_CONTROLS = {
+    name: FeatureLabels(name, "control", name)
+    for name, own in CONTROLS.items()
+    if not issubclass(own, ModelControl)
+}
 
 
 class FeatureSets(Section):
     models: AnyNumberOf[LanguageModel]
     features: dict[Name, PathText] = {}
     features_from: PathText | None = None
-    representations: AnyNumberOf[Choice[Literal["ie", "hs"]]] = ["ie", "hs"]
+    representations: AnyNumberOf[Choice[Representation]] = ["ie", "hs"]
     in_context: dict[RepresentationName, InContext] = {}
     controls: AnyNumberOf[Choice[Control]] = ["random", "word_rate"]
     lowercase: bool = True
@@ -56,70 +67,74 @@ class FeatureSets(Section):
         return self
 
     @property
-    def feature_sets(self) -> list[tuple[str, str]]:
-        """Each feature set's model and representation, in the order of the tables."""
+    def feature_sets(self) -> list[FeatureLabels]:
+        """In the order of the tables."""
         return [
-            *((model.name, kind) for model in self.models for kind in self.kinds_of(model.name)),
-            *((name, "own") for name in self.features),
-            *((name, kind) for name in self._model_controls for kind in self.kinds_of(name)),
-            *((name, "control") for name in self.controls if name not in MODEL_CONTROLS),
+            *(FeatureLabels(m.name, kind) for m in self.models for kind in self.kinds_of(m.name)),
+            *(FeatureLabels(name, "own") for name in self.features),
+            *(
+                FeatureLabels(name, kind, control, model.name)
+                for name, (model, control) in self._model_controls.items()
+                for kind in self.kinds_of(name)
+            ),
+            *(PLAIN_CONTROLS[name] for name in self.controls if name in PLAIN_CONTROLS),
         ]
 
     @property
-    def banded_sets(self) -> dict[tuple[str, str], list[tuple[str, str]]]:
-        """The feature sets that are the bands of each fit with banded ridge, by its labels."""
-        sets = {(name, "joint"): [*map(self._band, own)] for name, own in self.banded.joint.items()}
+    def banded_sets(self) -> dict[FeatureLabels, list[FeatureLabels]]:
+        """The feature sets that are the bands of each joint fit, by its labels."""
+        joint = self.banded.joint.items()
+        sets = {FeatureLabels(name, "joint"): [*map(self._band, own)] for name, own in joint}
         for model in self.banded.partition:
             ie, hs, rate = map(self._band, (f"{model}/ie", f"{model}/hs", "word_rate"))
             sets[rate] = [rate]
             for kind, bands in zip(PARTITION_FITS, ([ie], [hs], [ie, hs]), strict=True):
-                sets[model, kind] = [*bands, rate]
+                sets[ie._replace(representation=kind)] = [*bands, rate]
         return sets
 
-    def _band(self, name: str) -> tuple[str, str]:
-        plain = [(c, "control") for c in get_args(Control) if c not in MODEL_CONTROLS]
+    def _band(self, name: str) -> FeatureLabels:
         known = {
-            model if kind in ("own", "control") else f"{model}/{kind}": (model, kind)
-            for model, kind in (*plain, *self.feature_sets)
+            own.model if own.representation in ("own", "control") else "/".join(own[:2]): own
+            for own in (*PLAIN_CONTROLS.values(), *self.feature_sets)
         }
         if not (band := {key.lower(): own for key, own in known.items()}.get(name.lower())):
             raise ValueError(f"banded: the study has no features {name!r}. {suggest(name, known)}")
-        if band[1] in self.in_context and self.in_context[band[1]].is_sweep:
+        if self.is_sweep(band):
             raise ValueError(
                 f"banded: {name} chooses among layers, and a band cannot. Give it one layer, or "
                 "set its combine to mean or stack."
             )
         return band
 
+    def is_sweep(self, features: FeatureLabels) -> bool:
+        own = self.in_context.get(features.representation)
+        return own is not None and own.is_sweep
+
     @property
     def _model_controls(self) -> dict[str, tuple[LanguageModel, str]]:
-        used = [control for control in self.controls if control in MODEL_CONTROLS]
+        used = [control for control in self.controls if control not in PLAIN_CONTROLS]
         return {f"{m.name}-{control}": (m, control) for m in self.models for control in used}
-
-    def base_of(self, name: str) -> tuple[str, str | None]:
-        """The model that a name belongs to, and which of its controls it is, if any."""
-        model, control = self._model_controls.get(name, (None, None))
-        return model.name if model else name, control
 
     @property
     def networks(self) -> dict[str, LanguageModel]:
-        """Each model that features are extracted from, with the untrained ones."""
+        """Each model that features are extracted from, with those whose weights are random."""
         controls = self._model_controls.items()
-        untrained = {name: model for name, (model, control) in controls if control == "untrained"}
+        untrained = {name: m for name, (m, own) in controls if CONTROLS[own].random_weights}
         return {model.name: model for model in self.models} | untrained
 
     def kinds_of(self, name: str) -> list[str]:
         """The representations of a model, or of one of its controls."""
-        model, named = self.base_of(name)[0], self.in_context.items()
-        own = [kind for kind, settings in named if model in (settings.models or [model])]
+        model = self._model_controls[name][0].name if name in self._model_controls else name
+        own = [kind for kind, own in self.in_context.items() if model in (own.models or [model])]
         return [*self.representations, *own]
 
-    def recipe(self, name: str, kind: str) -> dict[str, Any]:
-        """The fields of `lexicortex.features.recipe.Recipe`."""
-        untrained = self.base_of(name)[1] == "untrained"
-        return {
-            "representation": kind,
-            "dtype": self.networks[name].dtype if kind != "ie" or untrained else "float32",
-            "in_context": self.in_context[kind].extraction if kind in self.in_context else None,
-            "untrained": self.seed if untrained else None,
-        }
+    def recipe(self, name: str, kind: str) -> Recipe:
+        """What the features of one of `networks` depend on."""
+        if own := self.in_context.get(kind):
+            representation = StatesInContext(**own.model_dump(exclude={"models", "combine"}))
+        else:
+            representation = REPRESENTATIONS[kind]()
+        seed = self.seed if name in self._model_controls else None
+        is_run = representation.needs_network or seed is not None
+        dtype = self.networks[name].dtype if is_run else "float32"
+        return Recipe(representation, dtype, seed, self.lowercase)

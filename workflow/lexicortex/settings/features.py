@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
-from lexicortex.labels import PARTITION_FITS
+from lexicortex.features.registry import REPRESENTATIONS
 from lexicortex.settings.fields import (
     AnyNumberOf,
     Choice,
@@ -15,8 +15,9 @@ from lexicortex.settings.fields import (
     Section,
     check_name,
 )
+from lexicortex.statistics.partition import PARTITION_FITS
 
-RESERVED = ("ie", "hs", "own", "control", "joint", *PARTITION_FITS)
+RESERVED = (*REPRESENTATIONS, "own", "control", "joint", *PARTITION_FITS)
 
 
 def _check_representation(name: str) -> str:
@@ -71,8 +72,3 @@ class InContext(Section):
     @property
     def is_sweep(self) -> bool:
         return self.combine == "best" and (len(self.layers) > 1 or "all" in self.layers)
-
-    @property
-    def extraction(self) -> dict[str, Any]:
-        """The settings that the stored features depend on."""
-        return self.model_dump(exclude={"models", "combine"})

@@ -1,8 +1,9 @@
 """The kinds of value that a config holds."""
 
+import dataclasses
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -63,6 +64,23 @@ def check_distinct[T](items: Sequence[T]) -> Sequence[T]:
     if twice := [item for item in items if counts[str(item).lower()] > 1]:
         raise ValueError(f"{twice[0]!r} is listed twice. Remove or rename one.")
     return items
+
+
+def one_of(choices: Collection[str]) -> Callable[[str], str]:
+    """A check for a name from a registry."""
+
+    def check(name: str) -> str:
+        if name not in choices:
+            raise ValueError(f"{name!r} is not known. {suggest(name, choices)}")
+        return name
+
+    return check
+
+
+def with_fields[Kind](kind: type[Kind], **available: Any) -> Kind:
+    """Give a dataclass only the values that it declares, so that it depends on no others."""
+    declared = {field.name for field in dataclasses.fields(kind)}  # type: ignore[arg-type]
+    return kind(**{name: value for name, value in available.items() if name in declared})
 
 
 def _listed(value: Any) -> Any:

@@ -4,12 +4,13 @@ from typing import Annotated, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
+from lexicortex.models.ridge import DEFAULT_ALPHAS
 from lexicortex.settings.fields import AnyNumberOf, Name, OneOrMore, Section
 
 
 class Ridge(Section):
     delays: OneOrMore[Annotated[int, Field(ge=0, le=200)]] = [1, 2, 3, 4]
-    alphas: OneOrMore[PositiveFloat] = [10 ** (power / 2) for power in range(2, 15)]
+    alphas: OneOrMore[PositiveFloat] = list(DEFAULT_ALPHAS)
     repeat_split_alphas: OneOrMore[PositiveFloat] = [10.0**power for power in range(1, 21)]
     components: Annotated[int, Field(ge=1)] | None = None
     drift: Annotated[float, Field(ge=5, le=3600)] | None = None

@@ -10,13 +10,16 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from lexicortex.errors import InputError, list_problems, suggest
+from lexicortex.settings.captioning import CaptionSettings
 from lexicortex.settings.fields import Section
-from lexicortex.settings.study import Study
+from lexicortex.settings.study import StudySettings
 
 
-def parse_study(config: Mapping[str, Any]) -> Study:
-    """`parse_as` for a study of stories."""
-    return parse_as(Study, config)
+def parse_settings(config: Mapping[str, Any]) -> StudySettings | CaptionSettings:
+    """`parse_as` the kind of study that a config describes."""
+    if "captioning" in config:
+        return parse_as(CaptionSettings, config)
+    return parse_as(StudySettings, config)
 
 
 def parse_as[Kind: Section](kind: type[Kind], config: Mapping[str, Any]) -> Kind:
@@ -61,7 +64,7 @@ def _repeated_keys(node: Any) -> Iterator[str]:
             yield from _repeated_keys(value)
 
 
-def config_keys(section: type[Section] = Study, prefix: str = "") -> Iterator[str]:
+def config_keys(section: type[Section] = StudySettings, prefix: str = "") -> Iterator[str]:
     """Every key of the config, as in ``dataset.simulation.voxels``."""
     for name, field in section.model_fields.items():
         yield prefix + name

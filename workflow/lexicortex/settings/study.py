@@ -2,11 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self, get_args
+from itertools import product
+from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from lexicortex.errors import suggest
+from lexicortex.models.mapping import Training
+from lexicortex.models.registry import MAPPINGS, family
+from lexicortex.protocols.protocol import Protocol
+from lexicortex.protocols.registry import DEFAULTS, PROTOCOLS, PUBLISHED
 from lexicortex.settings.dataset import Dataset
 from lexicortex.settings.feature_sets import FeatureSets
 from lexicortex.settings.fields import (
@@ -17,13 +22,24 @@ from lexicortex.settings.fields import (
     PathText,
     Section,
     check_pattern,
+    one_of,
+    with_fields,
 )
 from lexicortex.settings.fitting import HeldOut, Recurrent, Ridge, Statistics
 
 DELAY_SECONDS = range(2, 9)
 MAX_CELLS = 100_000
 DEFAULT_WHISPER = "openai/whisper-small"
-Protocol = Literal["repeat_split", "heldout_time", "heldout_story"]
+MappingName = Annotated[str, AfterValidator(one_of([*dict.fromkeys(map(family, MAPPINGS))]))]
+ProtocolName = Annotated[str, AfterValidator(one_of(PROTOCOLS))]
+
+
+class Demands(NamedTuple):
+    """What a study's fits ask of one subject's scans."""
+
+    stories: Sequence[str]
+    protocols: Sequence[Protocol]
+    decoder_delays: int
 
 
 class Transcription(Section):
@@ -38,7 +54,7 @@ class Maps(Section):
     representation: Choice[str] | None = None
     compare: AnyNumberOf[Name] = []
     subject: Name | None = None
-    mapping: Choice[Literal["ridge", "bilstm"]] | None = None
+    mapping: Choice[MappingName] | None = None
     colormap: str = "RdBu_r"
 
     @field_validator("colormap")
@@ -59,10 +75,10 @@ class Data(Section):
     transcription: Transcription = Transcription()
 
 
-class Study(FeatureSets, Data):
-    mappings: OneOrMore[Choice[Literal["ridge", "bilstm"]]] = ["ridge"]
+class StudySettings(FeatureSets, Data):
+    mappings: OneOrMore[Choice[MappingName]] = ["ridge"]
     directions: OneOrMore[Choice[Literal["encoding", "decoding"]]] = ["encoding", "decoding"]
-    protocols: OneOrMore[Choice[Protocol]] = []
+    protocols: OneOrMore[Choice[ProtocolName]] = []
     ev_threshold: Annotated[float, Field(ge=0, lt=1)] = 0.1
     ridge: Ridge = Ridge()
     bilstm: Recurrent = Recurrent()
@@ -73,17 +89,19 @@ class Study(FeatureSets, Data):
     @model_validator(mode="after")
     def _choose_protocols(self) -> Self:
         several = all(len(self.dataset.stories_of(s)) > 1 for s in self.dataset.subjects)
-        self.protocols = self.protocols or ["heldout_story" if several else "heldout_time"]
-        if "heldout_story" in self.protocols and not several:
-            raise ValueError(
-                "protocols: heldout_story needs at least two dataset.stories for each subject. "
-                "With one story, use heldout_time."
-            )
-        if "repeat_split" in self.protocols and "random" not in self.controls:
-            raise ValueError(
-                "controls: repeat_split tests on the stimulus that it trained on, so its scores "
-                "mean nothing without the 'random' control. Add it."
-            )
+        possible = [name for name, own in PROTOCOLS.items() if several or not own.spans_stories]
+        self.protocols = self.protocols or [next(name for name in DEFAULTS if name in possible)]
+        for name in self.protocols:
+            if name not in possible:
+                raise ValueError(
+                    f"protocols: {name} needs at least two dataset.stories for each subject. "
+                    f"With one story, use {DEFAULTS[-1]}."
+                )
+            if not PROTOCOLS[name].held_out and "random" not in self.controls:
+                raise ValueError(
+                    f"controls: {name} tests on the stimulus that it trained on, so its scores "
+                    "mean nothing without the 'random' control. Add it."
+                )
         return self
 
     @model_validator(mode="after")
@@ -106,7 +124,7 @@ class Study(FeatureSets, Data):
     @model_validator(mode="after")
     def _stay_plannable(self) -> Self:
         n_sets = len(self.feature_sets) * len(self.protocols) * len(self.directions)
-        seeds = ("ridge" in self.mappings) + len(self.bilstm.seeds) * ("bilstm" in self.mappings)
+        seeds = sum(len(self.trainings(m, self.protocols[0], "encoding")) for m in self.mappings)
         if (n_cells := seeds * n_sets * len(self.dataset.subjects)) > MAX_CELLS:
             raise ValueError(
                 f"The study has {n_cells:,} combinations of subject, features, protocol, "
@@ -124,7 +142,7 @@ class Study(FeatureSets, Data):
 
     @model_validator(mode="after")
     def _map_what_is_fitted(self) -> Self:
-        maps, fitted = self.maps, [model for model, _ in self.feature_sets]
+        maps, fitted = self.maps, [own.model for own in self.feature_sets]
         wanted: dict[str, tuple[Sequence[str | None], Sequence[str]]] = {
             "model": ([maps.model], fitted),
             "compare": (maps.compare, fitted),
@@ -145,53 +163,44 @@ class Study(FeatureSets, Data):
         """The Whisper model, if the study transcribes anything."""
         return self.transcription.model or (DEFAULT_WHISPER if self.dataset.audio else None)
 
-    def design(self, subject: str, protocol: str, mapping: str) -> dict[str, Any]:
-        """The settings that one protocol's splits depend on."""
-        settings: dict[str, Any] = {"test_story": self.dataset.test_story_of(subject)}
-        if protocol != "repeat_split":
-            settings["gap"] = self.gap
-        if mapping == "bilstm":
-            settings["validation"] = self.bilstm.validation
-        elif protocol != "repeat_split":
-            settings["folds"] = self.heldout.folds
-        if protocol == "heldout_time":
-            settings["blocks"] = self.heldout.blocks
-        return settings
+    def trainings(self, mapping: str, protocol: str, direction: str) -> list[Training]:
+        return MAPPINGS[mapping].for_study(self, PROTOCOLS[protocol], direction)
 
-    def plan(self, subject: str) -> dict[str, Any]:
-        """A subject's stories, and each protocol with each design that it is run under."""
-        designs = [(p, self.design(subject, p, m)) for p in self.protocols for m in self.mappings]
-        decodes = "ridge" in self.mappings and "decoding" in self.directions
-        return {
-            "stories": self.dataset.stories_of(subject),
-            "designs": designs,
-            "decoder_delays": len(self.ridge.delays) if decodes else 0,
-        }
+    def protocol(self, name: str, subject: str, validation: float = 0) -> Protocol:
+        """With ``validation``, there is one fold, whatever ``heldout.folds`` is."""
+        return with_fields(
+            PROTOCOLS[name],
+            **self.heldout.model_dump(exclude={"folds"} if validation else None),
+            test_story=self.dataset.test_story_of(subject),
+            validation=validation,
+            gap=self.gap,
+        )
 
-    def testing(self, protocol: str, direction: str) -> dict[str, int]:
-        """What a fit needs for its statistics, in TRs. The paper's protocol gets none."""
-        own, tr = self.statistics, self.dataset.tr
-        of_direction = {
-            "encoding": {"permutations": own.permutations},
-            "decoding": {"segment": math.ceil(own.segment / tr)},
-        }
-        settings = {"block": math.ceil(own.block / tr), **of_direction[direction]}
-        return settings if protocol != "repeat_split" else {}
+    def demands(self, subject: str) -> Demands:
+        cells = product(self.mappings, self.protocols, self.directions)
+        fits = [(*cell, own) for cell in cells for own in self.trainings(*cell)]
+        protocols = (self.protocol(name, subject, own.validation) for _, name, _, own in fits)
+        decoders = [own.mapping for *_, direction, own in fits if direction == "decoding"]
+        delays = max((len(getattr(own, "delays", ())) for own in decoders), default=0)
+        return Demands(self.dataset.stories_of(subject), [*dict.fromkeys(protocols)], delays)
+
+    def in_trs(self, seconds: float) -> int:
+        return math.ceil(seconds / self.dataset.tr)
 
     @property
     def held_out(self) -> list[str]:
-        return [protocol for protocol in self.protocols if protocol != "repeat_split"]
+        return [protocol for protocol in self.protocols if PROTOCOLS[protocol].held_out]
 
     @property
     def strictest_protocol(self) -> str:
-        return max(self.protocols, key=get_args(Protocol).index)
+        return max(self.protocols, key=list(PROTOCOLS).index)
 
     def suffix(self, protocol: str) -> str:
         """The paper's protocol, or else the first, has the plain names of tables and figures."""
-        main = "repeat_split" if "repeat_split" in self.protocols else self.protocols[0]
+        main = PUBLISHED if PUBLISHED in self.protocols else self.protocols[0]
         return "" if protocol == main else f"_{protocol}"
 
     @property
     def gap(self) -> int:
         """The TRs left out between training and test rows of one story."""
-        return max(self.ridge.delays) + math.ceil(self.heldout.margin / self.dataset.tr)
+        return max(self.ridge.delays) + self.in_trs(self.heldout.margin)

@@ -9,7 +9,6 @@ from torch import Tensor
 from tqdm import tqdm
 
 from lexicortex.arrays import FloatArray
-from lexicortex.speech.listener import Heard, Listener
 from lexicortex.speech.pauses import (
     FRAMES,
     cut_chunks,
@@ -19,6 +18,7 @@ from lexicortex.speech.pauses import (
     loudness,
     without_stray_voice,
 )
+from lexicortex.speech.recognizer import Heard, Recognizer
 from lexicortex.speech.voice import find_voice
 from lexicortex.stimulus.audio import RATE
 
@@ -47,10 +47,10 @@ class Chunk:
 
 
 class Recording:
-    """Audio, the frames where it has sound and a voice, and a listener to hear it."""
+    """Audio, the frames where it has sound and a voice, and a recognizer to hear it."""
 
-    def __init__(self, audio: FloatArray, listener: Listener, progress: tqdm) -> None:
-        self._audio, self._listener, self._progress = audio, listener, progress
+    def __init__(self, audio: FloatArray, recognizer: Recognizer, progress: tqdm) -> None:
+        self._audio, self._recognizer, self._progress = audio, recognizer, progress
         self._level = loudness(np.pad(audio, (0, RATE // FRAMES)))
         self.sound = find_sound(self._level)
         self.voice = without_stray_voice(find_voice(audio, len(self.sound)), self.sound)
@@ -78,9 +78,9 @@ class Recording:
         # Speech goes first, because the first batch decides the language.
         for has_voice in (True, False):
             alike = [frames for frames in spans if self.voice[frames].any() == has_voice]
-            for batch in batched(alike, self._listener.batch_size, strict=False):
-                states = [self._listener.encode(self._samples(frames)) for frames in batch]
-                heard = self._listener.hear(states, retry=has_voice)
+            for batch in batched(alike, self._recognizer.batch_size, strict=False):
+                states = [self._recognizer.encode(self._samples(frames)) for frames in batch]
+                heard = self._recognizer.hear(states, retry=has_voice)
                 for frames, *own in zip(batch, states, heard, strict=True):
                     chunks.append(Chunk(frames, has_voice, *own))
                 self._progress.update(len(batch))

@@ -11,8 +11,8 @@ from tqdm import tqdm
 from lexicortex.errors import InputError
 from lexicortex.speech.chunks import Chunk, Recording
 from lexicortex.speech.flags import LONGEST_WORD, flag_words
-from lexicortex.speech.listener import Listener
 from lexicortex.speech.pauses import FRAMES, trim_words
+from lexicortex.speech.recognizer import Recognizer
 from lexicortex.speech.text import deal_words, not_spoken
 from lexicortex.speech.weights import load_whisper
 from lexicortex.stimulus.audio import load_audio
@@ -37,12 +37,12 @@ def transcribe(
         ``word``, ``onset``, ``offset``, ``probability`` and ``flags``. Words do not overlap, and
         each lasts at least 10 ms. ``attrs["language"]`` is the language's code.
     """
-    listener = Listener(load_whisper(model_folder), language)
+    recognizer = Recognizer(load_whisper(model_folder), language)
     bar = tqdm(desc=Path(audio_file).name, total=0, unit="chunk", delay=5, disable=None)
     with bar, torch.inference_mode():
-        recording = Recording(load_audio(audio_file), listener, bar)
+        recording = Recording(load_audio(audio_file), recognizer, bar)
         try:
-            placed = _place(transcript, recording, listener)
+            placed = _place(transcript, recording, recognizer)
         except InputError as error:
             raise InputError(f"{audio_file} and its transcript: {error}") from None
     if not placed:
@@ -54,12 +54,12 @@ def transcribe(
     timed = pd.concat([words for _, words in placed], ignore_index=True)
     timed = _without_overlap(trim_words(timed, speech)).round(3)
     timed["flags"] = flag_words(timed, recording.sound)
-    timed.attrs["language"] = listener.language
+    timed.attrs["language"] = recognizer.language
     return timed
 
 
 def _place(
-    transcript: str | None, recording: Recording, listener: Listener
+    transcript: str | None, recording: Recording, recognizer: Recognizer
 ) -> list[tuple[Chunk, pd.DataFrame]]:
     """The chunks that have words, each with their times.
 
@@ -70,7 +70,7 @@ def _place(
 
     @cache
     def timed(chunk: Chunk, words: tuple[str, ...]) -> pd.DataFrame:
-        placed = listener.place(words, chunk.states, chunk.seconds)
+        placed = recognizer.place(words, chunk.states, chunk.seconds)
         placed[:, :2] += chunk.frames.start / FRAMES
         table = pd.DataFrame(placed, columns=["onset", "offset", "probability"])
         table.insert(0, "word", words)
@@ -79,16 +79,16 @@ def _place(
     def needs_halving(chunk: Chunk, words: list[str]) -> bool:
         if not (words and chunk.can_halve):
             return False
-        if not listener.can_place(words):
+        if not recognizer.can_place(words):
             return True
         spans = (timed(chunk, tuple(words))[["onset", "offset"]].to_numpy() * FRAMES).astype(int)
         return bool(np.diff(voiced.take(spans, mode="clip")).max() > LONGEST_WORD)
 
     chunks = recording.chunks()
     while True:
-        spoken = [listener.words(chunk.heard.text) if chunk.is_speech else [] for chunk in chunks]
+        spoken = [recognizer.words(chunk.heard.text) if chunk.is_speech else [] for chunk in chunks]
         if transcript is not None and any(spoken):
-            spoken = _deal(listener.words(transcript), chunks)
+            spoken = _deal(recognizer.words(transcript), chunks)
         chosen = list(map(needs_halving, chunks, spoken, strict=True))
         if not any(chosen):
             return [(c, timed(c, tuple(own))) for c, own in zip(chunks, spoken, strict=True) if own]

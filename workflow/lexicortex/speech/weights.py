@@ -9,7 +9,7 @@ from safetensors.torch import load_file
 from whisper.model import Linear, ModelDimensions, Whisper
 
 from lexicortex.errors import InputError
-from lexicortex.tensors import linear, speed_up_linear
+from lexicortex.hardware.tensors import linear, speed_up_linear
 
 SIZES = {
     "n_mels": "num_mel_bins",

@@ -8,9 +8,9 @@ import soundfile
 
 from lexicortex.datasets.simulation import language_sources
 from lexicortex.errors import InputError
-from lexicortex.files import write_text
 from lexicortex.stimulus import Timing, read_words
 from lexicortex.stimulus.audio import RATE, load_audio
+from lexicortex.storage.atomic import write_text
 
 TEMPLATE = Path(__file__).with_name("study.yaml")
 SLURM_PROFILE = "profiles/slurm/config.yaml"

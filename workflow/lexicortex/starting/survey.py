@@ -1,6 +1,6 @@
 """What a study has, lacks and will download, without running it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import pandas as pd
@@ -12,23 +12,21 @@ from lexicortex.errors import noting
 from lexicortex.evaluation.checks import Inspection
 from lexicortex.features.checkpoints import download_size
 from lexicortex.features.importing import check_features
-from lexicortex.features.recipe import Recipe
-from lexicortex.settings import Study
+from lexicortex.settings import StudySettings
 
 
 def survey(
-    study: Study, resources: Path, are_prepared: Callable[[], bool] = lambda: False
+    study: StudySettings, sources: Sources, unread: Collection[str]
 ) -> tuple[list[str], list[str]]:
     """Lines that describe the study, and the problems of the files that are at hand.
 
-    Scans that ``are_prepared`` have passed already, so only their headers are read.
+    Only the scans of ``unread`` subjects are sampled, since the others have passed already.
     """
-    sources = Sources(study, resources, strict=False)
     sizes, found = inspect_at_hand(study, sources)
     problems = [*sources.problems, *found]
     for subject, own in sizes.groupby("subject", sort=False):
         scans = {story: sources.scans[subject][story] for story in own.story}
-        if study.dataset.source == "local" and own.voxels.nunique() == 1 and not are_prepared():
+        if study.dataset.source == "local" and own.voxels.nunique() == 1 and subject in unread:
             with noting(problems):
                 problems += screen_subject(scans)
     lines = [f"Study: {study.name}"]
@@ -47,7 +45,7 @@ def survey(
     return [*lines, "", "To download, at most:", *(sized or ["  nothing"])], problems
 
 
-def inspect_at_hand(study: Study, sources: Sources) -> tuple[pd.DataFrame, list[str]]:
+def inspect_at_hand(study: StudySettings, sources: Sources) -> tuple[pd.DataFrame, list[str]]:
     """The sizes and the problems of the files that are there, other than those that jobs write."""
     given = (path for path in sources.paths if not path.startswith(f"{sources.simulated}/"))
     at_hand = {path for path in given if Path(path).is_file()} - sources.absent
@@ -56,13 +54,13 @@ def inspect_at_hand(study: Study, sources: Sources) -> tuple[pd.DataFrame, list[
         with noting(problems):
             if at_hand >= set(files.paths):
                 read_volumes(files)
-    words = {story: path for story, path in sources.words.items() if path in at_hand}
+    words = {story: Path(path) for story, path in sources.words.items() if path in at_hand}
     for name, paths in sources.imported.items():
         for kind, path in ((kind, path) for kind, path in paths.items() if path in at_hand):
-            model, recipe = study.networks[name], Recipe(**study.recipe(name, kind))
+            model, recipe = study.networks[name], study.recipe(name, kind)
             with noting(problems):
-                stimuli = recipe.read_stimuli(words, sources.timing, study.lowercase)
-                check_features(path, recipe, stimuli, id=model.id, revision=model.revision)
+                stories = recipe.read_stories(words, sources.timing)
+                check_features(path, recipe, stories, id=model.id, revision=model.revision)
     return sizes, problems
 
 

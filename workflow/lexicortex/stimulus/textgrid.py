@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from lexicortex.errors import InputError
-from lexicortex.files import write_text
+from lexicortex.storage.atomic import write_text
 
 
 def read_textgrid(path: Path) -> Iterator[tuple[str, float, float]]:

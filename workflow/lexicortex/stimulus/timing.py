@@ -1,12 +1,14 @@
 """From seconds of audio to rows of fMRI."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
-from scipy.sparse import csr_array
 
 from lexicortex.arrays import FloatArray, IntArray
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 LANCZOS_LOBES = 3
 
@@ -20,9 +22,11 @@ class Timing:
 
     def positions(self, words: pd.DataFrame) -> FloatArray:
         """Each word's midpoint, in TRs since the start of row 0."""
-        midpoints = (words.onset + words.offset).to_numpy() / 2
-        # Rounded, so that a midpoint on a boundary is not put in the earlier TR by binary error.
-        return np.round((midpoints - self.start) / self.tr, 9)
+        return self.in_trs(midpoints(words))
+
+    def in_trs(self, seconds: FloatArray) -> FloatArray:
+        # Rounded, so that a time on a boundary is not put in the earlier TR by binary error.
+        return np.round((seconds - self.start) / self.tr, 9)
 
     def rows(self, words: pd.DataFrame) -> IntArray:
         """The row that holds each word's midpoint. It is negative before the scan."""
@@ -42,6 +46,10 @@ class Timing:
         return resample(self.positions(words), values, n_trs)
 
 
+def midpoints(words: pd.DataFrame) -> FloatArray:
+    return (words.onset + words.offset).to_numpy() / 2
+
+
 def resample(
     positions: FloatArray, values: FloatArray, n_trs: int, method: str = "lanczos"
 ) -> FloatArray:
@@ -56,12 +64,16 @@ def resample(
     -------
     array of shape (n_trs, n_dimensions)
     """
-    reach = LANCZOS_LOBES if method == "lanczos" else 0
-    rows = np.floor(positions).astype(int)[:, None] + np.arange(-reach, reach + 1)
+    from scipy.sparse import csr_array  # slow to import, and planning a study does without
+
+    radius = LANCZOS_LOBES if method == "lanczos" else 0
+    rows = np.floor(positions).astype(int)[:, None] + np.arange(-radius, radius + 1)
     distance = rows + 0.5 - positions[:, None]
     near = (rows >= 0) & (rows < n_trs) & (np.abs(distance) < LANCZOS_LOBES)
     rows, distance, words = rows[near], distance[near], np.nonzero(near)[0]
-    weights = np.sinc(distance) * np.sinc(distance / LANCZOS_LOBES) if reach else np.ones(len(rows))
+    weights = (
+        np.sinc(distance) * np.sinc(distance / LANCZOS_LOBES) if radius else np.ones(len(rows))
+    )
     if method == "mean":
         weights /= np.bincount(rows)[rows]
     return csr_array((weights, (rows, words)), shape=(n_trs, len(positions))) @ values

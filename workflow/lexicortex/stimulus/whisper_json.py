@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lexicortex.errors import InputError
-from lexicortex.files import write_text
+from lexicortex.storage.atomic import write_text
 
 
 def read_whisper_json(path: Path) -> pd.DataFrame:

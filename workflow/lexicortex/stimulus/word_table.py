@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
-from lexicortex.delimited import read_columns
 from lexicortex.errors import InputError
+from lexicortex.storage.delimited import read_columns
 
 COLUMNS = {
     "word": ("word", "text"),

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from lexicortex.arrays import FloatArray, IntArray
+from lexicortex.hardware.tensors import linear
 from lexicortex.models.bilstm.weights import BlockedWeights, Blocks
-from lexicortex.tensors import linear
 
 type Batch = Sequence[IntArray]
 """Arrays of row numbers, each in the shape (n_windows, length)."""
@@ -113,7 +113,7 @@ class Network:
             inputs = torch.eye(len(rows), device=self.device)
             first = self.entry.project(X, rows).T.contiguous()
         else:
-            inputs, first = torch.hstack([block[rows] for block in X]), self.entry.whole()
+            inputs, first = torch.hstack([block[rows] for block in X]), self.entry.matrix()
         named = self.inner | dict(zip(FIRST_LAYER, first.chunk(2), strict=True))
         weights = [named[name] for name in self._lstm_names]
 

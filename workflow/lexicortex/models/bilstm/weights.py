@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.optim.adamw import adamw
 
 from lexicortex.arrays import Columns, FloatArray, IntArray, column_blocks, refuse_nan
-from lexicortex.tensors import linear
+from lexicortex.hardware.tensors import linear
 
 WEIGHTS_PER_BLOCK = 2**22
 type Blocks = list[Tensor]
@@ -53,6 +53,10 @@ class BlockedWeights:
         self._terms: list[Callable[[int], Tensor]] = []
         self._gram: Tensor | None = None
 
+    def __getstate__(self) -> dict[str, object]:
+        """Pickle would save the blocks' one allocation again with each of them."""
+        return vars(self) | {"blocks": [block.clone() for block in self.blocks], "_terms": []}
+
     def load(self, matrix: Columns, rows: IntArray | slice = slice(None)) -> Blocks:
         """Read some rows of a matrix with as many columns as ``W``, in matching blocks."""
         blocks = []
@@ -73,7 +77,7 @@ class BlockedWeights:
             self._gram = sum(linear(w, w) for w in self.blocks)
         return self._leaf(self._gram, lambda outer, i: linear(outer + outer.T, self.blocks[i].T))
 
-    def whole(self) -> Tensor:
+    def matrix(self) -> Tensor:
         """``W`` itself."""
         return self._leaf(torch.hstack(self.blocks), lambda outer, i: outer[:, self.columns[i]])
 

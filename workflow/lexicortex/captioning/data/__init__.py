@@ -1,0 +1,1 @@
+"""Images, their captions and embeddings, and the responses to them."""

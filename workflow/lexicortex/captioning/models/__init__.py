@@ -1,0 +1,1 @@
+"""The captioning systems: their parts, their training and their test."""

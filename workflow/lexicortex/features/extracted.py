@@ -1,0 +1,53 @@
+"""A language model's stored features, at the TRs of any run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from lexicortex.arrays import FloatArray
+from lexicortex.datasets.run import Run
+from lexicortex.features.feature_set import FeatureSet
+from lexicortex.features.stored import StoryFeatures, layer_columns, stored_layers
+from lexicortex.stimulus.timing import resample
+from lexicortex.storage.hdf5 import open_stored
+
+
+@dataclass(frozen=True)
+class Extracted(FeatureSet):
+    """A features file, and whether to take the ``best``, ``mean`` or ``stack`` of its layers."""
+
+    file: Path
+    combine: str = "stack"
+    layer: int | None = None
+
+    def at(self, run: Run, n_trs: int) -> FloatArray:
+        with open_stored(self.file, "features") as file:
+            story = file[run.story]
+            if "word_values" in story:
+                words, times = story["word_values"], run.timing.in_trs(story["word_times"][:])
+                states = words[:, layer_columns(story, self.layer)]
+                values = resample(times, states, n_trs, words.attrs["resampling"])
+            else:
+                # A file that does not say where its rows start was checked against this run's.
+                first = -run.timing.in_trs(story["start"][()]) if "start" in story else 0
+                values = StoryFeatures.read(story, self.layer).over(n_trs, float(first))
+            values = values.astype(np.float32)
+            if self.combine == "mean":
+                return values.reshape(n_trs, len(stored_layers(story)), -1).mean(axis=1)
+            return values
+
+    def layers(self) -> Mapping[int | None, Self]:
+        layers = self._shape()[0] if self.combine == "best" else []
+        return {n: replace(self, layer=n) for n in layers} if len(layers) > 1 else {None: self}
+
+    def width(self) -> int:
+        layers, width = self._shape()
+        return width if self.combine == "stack" else width // len(layers)
+
+    def _shape(self) -> tuple[list[int], int]:
+        with open_stored(self.file, "features") as file:
+            story = next(iter(file.values()))
+            return stored_layers(story), len(story["silence"])

@@ -1,0 +1,47 @@
+"""What every representation of a language model has."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from lexicortex.features.stored import StoryFeatures
+from lexicortex.stimulus.timing import Timing
+
+if TYPE_CHECKING:
+    import h5py
+    import pandas as pd
+
+    from lexicortex.features.language_model import LanguageModel
+
+
+@dataclass(frozen=True)
+class Representation(ABC):
+    """What is taken from a model. Unless a subclass says otherwise, it reads each TR's words."""
+
+    name: ClassVar[str]
+    needs_network: ClassVar[bool] = True
+    """If not, a trained model's embedding table is enough."""
+
+    @abstractmethod
+    def extract(self, model: LanguageModel, text: Any) -> StoryFeatures:
+        """A row for each item of `text`."""
+
+    def text(self, words: pd.DataFrame, timing: Timing) -> list[Any]:
+        """All that the model is given, and so the key of the cache."""
+        return timing.bin(words)
+
+    def stimulus(self, words: pd.DataFrame, timing: Timing) -> list[Any]:
+        """All that a features file is made from, for a later check."""
+        return self.text(words, timing)
+
+    def write(
+        self, group: h5py.Group, features: StoryFeatures, words: pd.DataFrame, timing: Timing
+    ) -> None:
+        """Store what `extract` gave, with its place in the stimulus."""
+        features.write(group)
+        group["start"] = timing.start
+
+    @property
+    def passes(self) -> float:
+        """How often a masked model reads each token."""
+        return 1

@@ -1,0 +1,182 @@
+"""Plan a study of stories, from its files to its scores."""
+
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+
+from lexicortex.datasets.sources import Sources
+from lexicortex.evaluation.fits import FitLabels
+from lexicortex.features.extracted import Extracted
+from lexicortex.features.feature_set import FeatureLabels, FeatureSet
+from lexicortex.features.own import OwnFeatures
+from lexicortex.features.registry import CONTROLS
+from lexicortex.jobs.data import CheckData, LagScores, PrepareAnatomy, PrepareResponses
+from lexicortex.jobs.features import ExtractFeatures, ImportFeatures
+from lexicortex.jobs.fits import FitJob, Scores
+from lexicortex.jobs.plan import Plan
+from lexicortex.jobs.shared import FetchModel, plan_downloads, plan_provenance
+from lexicortex.jobs.simulation import SimulateAnatomy, SimulateResponses, SimulateWords
+from lexicortex.jobs.transcripts import DraftTranscript, Transcribe
+from lexicortex.models.registry import JOINT
+from lexicortex.settings import StudySettings
+from lexicortex.settings.fields import with_fields
+
+
+class Analysis:
+    """A plan as far as the scores, and what its tables and figures can be made from.
+
+    Attributes
+    ----------
+    words : by story
+    responses, anatomy, lags : by subject
+    features : by model and representation
+    cells : the fit for each seed, by their labels
+    records : the files that say what was checked, heard and used
+    """
+
+    def __init__(self, study: StudySettings, sources: Sources) -> None:
+        self.study, self.sources, self.plan = study, sources, Plan(f"results/{study.name}")
+        self.words = {story: Path(path) for story, path in sources.words.items()}
+        self.responses: dict[str, Path] = {}
+        self.anatomy: dict[str, Path] = {}
+        self.lags: dict[str, list[Path]] = {}
+        self.features: dict[tuple[str, str], Path] = {}
+        self.cells: dict[FitLabels, list[Path]] = {}
+        self.records: list[Path] = []
+
+        plan, results = self.plan, self.plan.results
+        plan_downloads(plan, sources.downloads.values(), study.mirror)
+        if study.whisper:
+            self._transcribe(study.whisper)
+        if study.dataset.source == "simulated":
+            self._simulate()
+        files = [*sources.paths, *sources.words.values()]
+        checked = plan.add(CheckData(results, sources.checks(files), after=[*map(Path, files)]))
+        self.records += [
+            job.output for job in (checked, *plan_provenance(plan, study, sources.paths))
+        ]
+        self._prepare()
+        for model in study.networks:
+            for kind in study.kinds_of(model):
+                self._extract(model, kind)
+        self._fit()
+        fits, fdr = [path for cell in self.cells.values() for path in cell], study.statistics.fdr
+        scores = Scores(results, fits, study.ev_threshold, fdr, after=checked.outputs)
+        self.scores, self.tests = plan.add(scores).outputs
+
+    def _transcribe(self, whisper: str) -> None:
+        add, results, own = self.plan.add, self.plan.results, self.study.transcription
+        model = add(FetchModel(results, "whisper", whisper, own.revision, self.study.mirror)).output
+        self.records.append(model)
+        for story, files in self.sources.stories.items():
+            audio, text = (
+                Path(str(files.audio)),
+                Path(files.transcript) if files.transcript else None,
+            )
+            heard = add(Transcribe(results, story, model, audio, text, own.language))
+            self.records += add(DraftTranscript(results, story, heard.output)).outputs
+
+    def _simulate(self) -> None:
+        add, results, dataset = self.plan.add, self.plan.results, self.study.dataset
+        own, stories = dataset.simulation, self.sources.stories
+        mask = add(SimulateAnatomy(results, own.voxels)).output
+        for story, files in stories.items():
+            if files.text:
+                add(SimulateWords(results, story, Path(files.text)))
+        for subject in dataset.subjects:
+            for run in self.sources.runs(subject):
+                words = Path(stories[run.story].reference or stories[run.story].used)
+                repeats = own.repeats if run.story == dataset.test_story_of(subject) else 1
+                add(
+                    SimulateResponses(
+                        results, subject, run.story, words, run.timing, mask, repeats, own.seed
+                    )
+                )
+
+    def _prepare(self) -> None:
+        add, results, sources = self.plan.add, self.plan.results, self.sources
+        for subject, scans in sources.scans.items():
+            self.responses[subject] = own = add(PrepareResponses(results, subject, scans)).output
+            lags = LagScores(results, subject, own, self._heard(subject), sources.runs(subject))
+            self.lags[subject] = add(lags).outputs
+        for subject, files in sources.anatomy.items():
+            # Simulated subjects all lie on one cortex, which is then flattened once.
+            job = PrepareAnatomy(
+                results, "S1" if self.study.dataset.source == "simulated" else subject, files
+            )
+            self.anatomy[subject] = (self.plan.producers.get(job.output) or add(job)).output
+
+    def _extract(self, model: str, kind: str) -> None:
+        add, results, study = self.plan.add, self.plan.results, self.study
+        own, imported = study.networks[model], self.sources.imported.get(model)
+        common = results, model, kind, study.recipe(model, kind), self.words, self.sources.timing
+        if imported:
+            features, record = add(
+                ImportFeatures(*common, Path(imported[kind]), own.id, own.revision)
+            ).outputs
+        else:
+            table_only = not common[3].representation.needs_network
+            fetch = FetchModel(
+                results, f"{model}/{kind}", own.id, own.revision, study.mirror, table_only
+            )
+            record = add(fetch).output
+            features = add(ExtractFeatures(*common, record)).output
+        self.features[model, kind] = features
+        self.records.append(record)
+
+    def _fit(self) -> None:
+        study, subjects = self.study, self.study.dataset.subjects
+        for subject, features in product(subjects, study.feature_sets):
+            bands = [self._feature_set(subject, features)]
+            for mapping, direction, protocol in product(
+                study.mappings, study.directions, study.protocols
+            ):
+                # Encoding fits every voxel alike, so its high-EV scores need no fit of their own.
+                for voxels in ["all"] if direction == "encoding" else ["all", "high_ev"]:
+                    self._cell(
+                        FitLabels(subject, features, mapping, protocol, direction, voxels), bands
+                    )
+        for subject, (features, names) in product(subjects, study.banded_sets.items()):
+            bands = [self._feature_set(subject, name) for name in names]
+            for protocol in study.held_out:
+                self._cell(FitLabels(subject, features, JOINT, protocol), bands)
+
+    def _cell(self, labels: FitLabels, bands: list[FeatureSet]) -> None:
+        study, own, runs = self.study, self.study.statistics, self.sources.runs(labels.subject)
+        if not any(band.follows_onset for band in bands):
+            runs = [replace(run, timing=replace(run.timing, start=0)) for run in runs]
+        tested, encodes = labels.protocol in study.held_out, labels.direction == "encoding"
+        self.cells[labels] = []
+        for training in study.trainings(labels.mapping, labels.protocol, labels.direction):
+            protocol = study.protocol(labels.protocol, labels.subject, training.validation)
+            job = FitJob(
+                self.plan.results,
+                labels,
+                self.responses[labels.subject],
+                runs,
+                bands,
+                training,
+                protocol,
+                study.ev_threshold if labels.voxels == "high_ev" else None,
+                block=study.in_trs(own.block) if tested else 0,
+                segment=study.in_trs(own.segment) if tested and not encodes else 0,
+                permutations=own.permutations if tested and encodes else 0,
+                is_large=protocol.spans_stories and study.dataset.unit == "voxels",
+            )
+            self.cells[labels].append(self.plan.add(job).output)
+
+    def _feature_set(self, subject: str, labels: FeatureLabels) -> FeatureSet:
+        study, (model, kind, control, control_of) = self.study, labels
+        words, source = self._heard(subject), None
+        if kind == "own":
+            return OwnFeatures({story: Path(self.sources.arrays[model][story]) for story in words})
+        if kind != "control":
+            file = self.features[model if model in study.networks else control_of, kind]
+            own = study.in_context.get(kind)
+            source = Extracted(file, own.combine) if own else Extracted(file)
+            if not control:
+                return source
+        return with_fields(CONTROLS[control], seed=study.seed, words=words, source=source)
+
+    def _heard(self, subject: str) -> dict[str, Path]:
+        return {story: self.words[story] for story in self.study.dataset.stories_of(subject)}

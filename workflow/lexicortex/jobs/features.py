@@ -1,0 +1,79 @@
+"""The jobs that extract a model's representations, or take in those that were made elsewhere."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from lexicortex.errors import InputError
+from lexicortex.features.checkpoints import Checkpoint
+from lexicortex.features.recipe import Recipe
+from lexicortex.hardware import needs
+from lexicortex.jobs.job import Job
+from lexicortex.stimulus.timing import Timing
+from lexicortex.storage.atomic import atomic_write
+
+FEATURES = "features/{model}/{representation}.h5"
+
+
+class FeaturesJob(Job):
+    """One representation of one model, for every story."""
+
+    model: str
+    representation: str
+    recipe: Recipe
+    words: Mapping[str, Path]
+    timing: Mapping[str, Timing]
+
+
+class ExtractFeatures(FeaturesJob):
+    writes = (FEATURES,)
+
+    checkpoint: Path
+
+    def run(self) -> None:
+        from lexicortex.features.cache import extract_features
+
+        stories = self.recipe.read_stories(self.words, self.timing)
+        extract_features(self.output, Checkpoint.read(self.checkpoint), self.recipe, stories)
+
+    def needs(self) -> needs.Needs:
+        try:
+            stories = self.recipe.read_stories(self.words, self.timing)
+        except InputError:  # the check of the data says why
+            stories = {}
+        n_tokens = needs.TOKENS_PER_WORD * sum(len(words) for words, _ in stories.values())
+        dtype, window = self.recipe.dtype, self.recipe.representation.passes
+        return needs.model(self.checkpoint, dtype, n_tokens, table_only=not self.gpu, window=window)
+
+    def threads(self, cores: int) -> int:
+        return 8 if self.gpu else 1
+
+    @property
+    def gpu(self) -> bool:
+        return self.recipe.needs_network
+
+    @property
+    def group(self) -> str | None:
+        return None if self.gpu else "embeddings"
+
+
+class ImportFeatures(FeaturesJob):
+    """Copy a features file, if it is the one that this study would make."""
+
+    writes = (FEATURES, "models/{model}/{representation}.json")
+    is_local, priority = True, 4
+
+    source: Path
+    id: str
+    revision: str | None
+
+    def run(self) -> None:
+        from lexicortex.features.importing import check_features
+
+        stories = self.recipe.read_stories(self.words, self.timing)
+        found = check_features(
+            self.source, self.recipe, stories, id=self.id, revision=self.revision
+        )
+        with atomic_write(self.output) as partial:
+            shutil.copyfile(self.source, partial)
+        found.write(self.outputs[1])

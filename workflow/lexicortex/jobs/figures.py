@@ -1,0 +1,136 @@
+"""The jobs that draw a study's figures, and write its volumes.
+
+``responses`` has a subject's file and test story. Each of ``cells`` has a fit for each seed.
+"""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Literal
+
+from lexicortex.evaluation.fits import read_fit
+from lexicortex.evaluation.responses import Responses
+from lexicortex.jobs.job import Summary, figure_files
+from lexicortex.storage.records import Record, remove_views
+
+
+class ReliabilityFigures(Summary):
+    writes = figure_files(["figure1", "figure2"])
+
+    responses: Mapping[str, tuple[Path, str]]
+    tr: float
+    ev_threshold: float
+
+    def run(self) -> None:
+        from lexicortex.reporting.reliability_figures import plot_ev, plot_repeats
+
+        subjects = {subject: Responses(*own) for subject, own in self.responses.items()}
+        plot_repeats(self.stem, subjects, self.tr)
+        plot_ev(self.stem.with_name("figure2"), subjects, self.ev_threshold)
+
+
+class SummaryFigures(Summary):
+    """The scores against lag, and the held-out scores against their controls."""
+
+    lags: Mapping[str, Sequence[Path]]
+    scores: Path
+    tests: Path
+    protocols: Sequence[str]
+    unit: str
+
+    @property
+    def patterns(self) -> Sequence[str]:
+        return figure_files(["lags", *self.protocols])
+
+    def run(self) -> None:
+        from lexicortex.evaluation.scores import read_scores
+        from lexicortex.reporting.heldout import comparisons
+        from lexicortex.reporting.heldout_figure import plot_heldout
+        from lexicortex.reporting.lag_figure import plot_lags
+        from lexicortex.statistics.contrasts import read_tests
+        from lexicortex.storage.tsv import read_tsv
+
+        lags = {s: (read_tsv(a, ()), read_tsv(b, ["story"])) for s, (a, b) in self.lags.items()}
+        plot_lags(self.stem, lags)
+        scores = read_scores(self.scores)
+        compared = list(comparisons(scores, read_tests(self.tests)))
+        for protocol in self.protocols:
+            shown = [own for own in compared if own.protocol == protocol]
+            plot_heldout(self.stem.with_name(protocol), shown, self.unit, scores.simulated.any())
+
+
+class LayerFigure(Summary):
+    writes = figure_files(["layers"])
+
+    fits: Sequence[Path]
+    unit: str
+
+    def run(self) -> None:
+        from lexicortex.reporting.layer_figure import plot_layers
+
+        plot_layers(self.stem, map(read_fit, self.fits), self.unit)
+
+
+class TrainingCurves(Summary):
+    writes = figure_files(["curves/{subject}"])
+
+    subject: str
+    fits: Sequence[Path]
+
+    def run(self) -> None:
+        from lexicortex.reporting.curves import plot_curves
+
+        plot_curves(self.stem, map(read_fit, self.fits))
+
+
+class ScoreMaps(Summary):
+    writes = figure_files(["{figure}"])
+
+    figure: str
+    shows: Literal["scores", "differences", "partitions"]
+    cells: Sequence[Sequence[Path]]
+    anatomy: Mapping[str, Path]
+    ev_threshold: float
+    colormap: str
+    unit: str
+
+    def run(self) -> None:
+        from lexicortex.reporting.maps import Mapper
+
+        mapper = Mapper(self.anatomy, self.ev_threshold, self.colormap, self.unit)
+        getattr(mapper, self.shows)(self.stem, [[*map(read_fit, cell)] for cell in self.cells])
+
+
+class EvMap(Summary):
+    writes = figure_files(["ev"])
+
+    anatomy: Mapping[str, Path]
+    responses: Mapping[str, tuple[Path, str]]
+
+    def run(self) -> None:
+        from lexicortex.reporting.maps import plot_ev_map
+
+        subjects = {subject: Responses(*own) for subject, own in self.responses.items()}
+        plot_ev_map(self.stem, subjects, self.anatomy)
+
+
+class Volumes(Summary):
+    """Its output lists the volumes. As a folder, it would be emptied of a user's own files too."""
+
+    writes = ("volumes/{subject}/volumes.tsv",)
+
+    subject: str
+    anatomy: Path
+    responses: tuple[Path, str]
+    cells: Sequence[Sequence[Path]]
+
+    def run(self) -> None:
+        import pandas as pd
+
+        from lexicortex.anatomy.stored import Anatomy
+        from lexicortex.reporting.volumes import write_volumes
+        from lexicortex.storage.tsv import write_tsv
+
+        remove_views(folder := self.output.parent)
+        grid, responses = Anatomy.read(self.anatomy).grid, Responses(*self.responses)
+        Record().write(paths := list(write_volumes(folder, grid, self.cells, responses)))
+        write_tsv(pd.DataFrame({"path": [str(p.relative_to(folder)) for p in paths]}), self.output)

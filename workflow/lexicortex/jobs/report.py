@@ -1,0 +1,166 @@
+"""Plan the tables, figures, volumes and page of a study of stories."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from lexicortex.evaluation.fits import FitLabels
+from lexicortex.features.feature_set import FeatureLabels
+from lexicortex.jobs import figures, tables
+from lexicortex.jobs.analysis import Analysis
+from lexicortex.jobs.job import Job
+from lexicortex.jobs.plan import Plan
+from lexicortex.models.registry import JOINT, MAPPINGS
+from lexicortex.protocols.registry import PUBLISHED
+from lexicortex.reporting.choices import MapChoice, table_names
+from lexicortex.settings.study import Maps
+from lexicortex.storage.bundle import PACKAGE, RESOURCES
+
+
+class Report:
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis, self._study, self._results = analysis, analysis.study, analysis.plan.results
+        self._choice, dataset = MapChoice.of(analysis.study), analysis.study.dataset
+        self._responses = {
+            s: (own, dataset.test_story_of(s)) for s, own in analysis.responses.items()
+        }
+        self._cells: dict[str, dict[FitLabels, list[Path]]] = defaultdict(dict)
+        for labels, seeds in analysis.cells.items():
+            self._cells[labels.subject][labels] = seeds
+
+    def plan(self) -> Plan:
+        analysis, plan = self._analysis, self._analysis.plan
+        shown = [*analysis.records, analysis.scores, analysis.tests]
+        shown += [path for own in analysis.lags.values() for path in own]
+        for job in (*self._of_data(), *self._of_scores(), *self._of_subjects(), *self._maps()):
+            shown += plan.add(job).outputs
+        templates = sorted(PACKAGE.glob("reporting/templates/*"))
+        page = plan.add(tables.ReportPage(self._results, self._study, shown, after=templates))
+        plan.targets += [*shown, page.output]
+        for subject, anatomy in analysis.anatomy.items():
+            cells = self._encoded(subject)
+            volumes = figures.Volumes(
+                self._results, subject, anatomy, self._responses[subject], cells
+            )
+            plan.targets += plan.add(volumes).outputs
+        for job in self._maps_on_request():
+            plan.add(job, on_request=True)
+        return plan
+
+    def _of_data(self) -> Iterator[Job]:
+        analysis, study, results = self._analysis, self._study, self._results
+        dataset, timing, story = study.dataset, analysis.sources.timing, study.dataset.test_story
+        synthesised = dataset.source == "simulated" and not dataset.audio
+        yield tables.StudyTables(
+            results,
+            self._responses,
+            {m.name: analysis.features[m.name, study.kinds_of(m.name)[0]] for m in study.models},
+            story,
+            analysis.words[story],
+            timing[story],
+            study.lowercase,
+            synthesised and not dataset.words,
+            study.ev_threshold,
+        )
+        yield figures.ReliabilityFigures(results, self._responses, dataset.tr, study.ev_threshold)
+        if study.whisper:
+            stories = analysis.sources.stories
+            words = [Path(p) for own in stories.values() for p in (own.heard, own.reference) if p]
+            yield tables.TranscriptTable(results, stories, timing, synthesised, after=words)
+        if anatomy := analysis.anatomy:
+            yield figures.EvMap(results, anatomy, {s: self._responses[s] for s in anatomy})
+
+    def _of_scores(self) -> Iterator[Job]:
+        analysis, study, results = self._analysis, self._study, self._results
+        scores, tests, dataset = analysis.scores, analysis.tests, study.dataset
+        named = {name: own for p in study.protocols for name, own in table_names(study, p).items()}
+        yield tables.ScoreTables(results, scores, named, study.ev_threshold)
+        yield figures.SummaryFigures(
+            results, analysis.lags, scores, tests, study.held_out, dataset.unit
+        )
+        if PUBLISHED in study.protocols:
+            quoted, unmapped = RESOURCES / "published/liu-kobayashi-2026.tsv", {"maps": Maps()}
+            yield tables.PublishedTable(results, scores, quoted, study.model_copy(update=unmapped))
+        if swept := [own for own in study.feature_sets if study.is_sweep(own) and not own.control]:
+            fits = [path for own in swept for path in self._leading(own, study.directions[0])]
+            yield figures.LayerFigure(results, fits, dataset.unit)
+        if not study.held_out:
+            return
+        decodes, segment = "decoding" in study.directions, study.in_trs(study.statistics.segment)
+        kinds = ["intervals", "paired"]
+        kinds += ["partition"] * bool(study.banded.partition) + ["identification"] * decodes
+        each, fdr = list(product(kinds, study.held_out)), study.statistics.fdr
+        yield tables.EvidenceTables(results, scores, tests, each, fdr, segment * dataset.tr)
+        if decodes:
+            timing, tested = analysis.sources.timing, self._responses.items()
+            heard = {s: (analysis.words[story], timing[story]) for s, (_, story) in tested}
+            yield tables.PassageTable(
+                results, self._leading(self._choice.main, "decoding"), heard, segment
+            )
+
+    def _of_subjects(self) -> Iterator[Job]:
+        study, choice, anatomy = self._study, self._choice, self._analysis.sources.anatomy
+        for subject, cells in self._cells.items():
+            if fits := [
+                p for own, seeds in cells.items() if MAPPINGS[own.mapping].has_curves for p in seeds
+            ]:
+                yield figures.TrainingCurves(self._results, subject, fits)
+            files, fits = anatomy.get(subject), [p for own in self._encoded(subject) for p in own]
+            if fits and files and (files.regions or "overlays.svg" in files.pycortex):
+                yield tables.RegionTable(
+                    self._results,
+                    subject,
+                    self._analysis.anatomy[subject],
+                    fits,
+                    study.ev_threshold,
+                    study.statistics.fdr,
+                    choice.mapping,
+                    study.strictest_protocol,
+                    choice.region_columns,
+                )
+
+    def _maps(self) -> Iterator[Job]:
+        study, choice = self._study, self._choice
+        for protocol in study.protocols if "encoding" in study.directions else ():
+            suffix, one = study.suffix(protocol), [choice.subject]
+            for name, shows, mapping, subjects, sets in (
+                (
+                    f"figure3{suffix}",
+                    "scores",
+                    choice.mapping,
+                    study.dataset.subjects,
+                    [choice.main],
+                ),
+                (f"figure4{suffix}", "scores", choice.mapping, one, choice.figure4),
+                (f"difference{suffix}", "differences", choice.mapping, one, choice.difference),
+                (f"partition_{protocol}", "partitions", JOINT, one, choice.partition),
+            ):
+                cells = [FitLabels(*own, mapping, protocol) for own in product(subjects, sets)]
+                if cells and cells[0] in self._analysis.cells:
+                    yield self._map(name, shows, cells)
+
+    def _maps_on_request(self) -> Iterator[Job]:
+        named: dict[str, list[FitLabels]] = defaultdict(list)
+        for own in self._analysis.cells:
+            if own.direction == "encoding" and own.mapping != JOINT:
+                named[f"maps/{own.subject}/{own.mapping}/{own.protocol}/{own.features.model}"] += [
+                    own
+                ]
+        return (self._map(name, "scores", cells) for name, cells in named.items())
+
+    def _map(self, name: str, shows: Any, cells: list[FitLabels]) -> Job:
+        analysis, study = self._analysis, self._study
+        fits, known = [analysis.cells[own] for own in cells], analysis.anatomy
+        anatomy = {own.subject: known[own.subject] for own in cells if own.subject in known}
+        looks = study.ev_threshold, study.maps.colormap, study.dataset.unit
+        return figures.ScoreMaps(self._results, name, shows, fits, anatomy, *looks)
+
+    def _encoded(self, subject: str) -> list[list[Path]]:
+        return [seeds for own, seeds in self._cells[subject].items() if own.direction == "encoding"]
+
+    def _leading(self, features: FeatureLabels, direction: str) -> list[Path]:
+        """Each subject's first fit with the maps' mapping, under the strictest protocol."""
+        rest = self._choice.mapping, self._study.strictest_protocol, direction
+        return [own[FitLabels(s, features, *rest)][0] for s, own in self._cells.items()]

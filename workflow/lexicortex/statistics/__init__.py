@@ -1,0 +1,1 @@
+"""Intervals, permutations, contrasts and partitions of scores."""

@@ -1,0 +1,1 @@
+"""Files: written whole or not at all, versioned, and known by their content."""

@@ -1,0 +1,191 @@
+"""A whole study as one object: check it, plan it, run it, and read its results."""
+
+import warnings
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import chdir, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from lexicortex.arrays import FloatArray
+from lexicortex.captioning.plan import CaptionPlan
+from lexicortex.datasets.sources import Sources
+from lexicortex.errors import InputError, list_problems, suggest
+from lexicortex.evaluation.fits import FIT_FILE, read_fit
+from lexicortex.hardware.threads import limit_threads
+from lexicortex.jobs.analysis import Analysis
+from lexicortex.jobs.data import PrepareResponses
+from lexicortex.jobs.job import Job
+from lexicortex.jobs.plan import Plan
+from lexicortex.jobs.report import Report
+from lexicortex.reporting.choices import find_cell
+from lexicortex.settings import StudySettings, parse_settings
+from lexicortex.settings.parsing import read_config
+from lexicortex.storage.digests import REMEMBERED
+from lexicortex.storage.records import NO_RECORD, OTHER_CODE, OTHER_SETTINGS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Study:
+    """A study of stories or, if its config has the key ``captioning``, of captions.
+
+    Parameters
+    ----------
+    config : what a config file holds
+    folder : what its paths count from, and where ``results`` and ``resources`` are written
+
+    Attributes
+    ----------
+    settings : the config, checked and with every default filled in
+    results : the folder ``results/NAME``
+    """
+
+    def __init__(self, config: Mapping[str, Any], folder: str | Path = ".") -> None:
+        self.settings, self.folder = parse_settings(config), Path(folder).expanduser().absolute()
+        self.results = self.folder / "results" / self.settings.name
+
+    @classmethod
+    def from_file(cls, path: str | Path, folder: str | Path = ".") -> Self:
+        """As with ``--configfile``, paths count from the working folder and not from the file's."""
+        return cls(read_config(Path(path).expanduser()), folder)
+
+    def __repr__(self) -> str:
+        return f"<Study {self.settings.name!r} in {self.folder}>"
+
+    def plan(self) -> Plan:
+        """Every job, for the files as they are now."""
+        with chdir(self.folder):
+            if isinstance(study := self.settings, StudySettings):
+                return Report(Analysis(study, Sources(study))).plan()
+            return CaptionPlan(study)
+
+    def check(self) -> None:
+        """Print what the study has, and what a run would download and do.
+
+        Raises
+        ------
+        InputError
+            With every problem that can be found without a run.
+        """
+        with chdir(self.folder):
+            if isinstance(study := self.settings, StudySettings):
+                due = self._survey(study)
+            else:  # its plan checks the files
+                due = self.plan().due()
+        counts = [f"  {rule:<20} {n:>5}" for rule, n in Counter(j.rule for j in due).items()]
+        print("\nJobs to run:", *counts or ["None. The results are up to date."], sep="\n")
+        print("\nNo problems found.")
+
+    def check_headers(self) -> None:
+        """The quick part of `check`, with which every run starts."""
+        if isinstance(study := self.settings, StudySettings):
+            from lexicortex.starting.survey import inspect_at_hand
+
+            with chdir(self.folder):
+                if problems := inspect_at_hand(study, Sources(study))[1]:
+                    raise list_problems("The data cannot be used:", problems)
+
+    def run(self, *targets: str | Path, cores: int | None = None) -> Self:
+        """Run the jobs that are due, one after another in this process.
+
+        Parameters
+        ----------
+        targets : if not the whole study, then ``features``, ``transcripts``, ``scores`` or files
+        cores : the most threads that a job may use
+        """
+        from tqdm import tqdm
+
+        with chdir(self.folder):
+            REMEMBERED.mkdir(parents=True, exist_ok=True)
+            if due := (plan := self.plan()).due(*targets):
+                self.check_headers()
+            with limit_threads(cores):
+                for job in tqdm(due, self.settings.name, unit="job", delay=2, disable=None):
+                    # Its inputs may have come out as they were.
+                    if plan.stale([job]) or not all(map(Path.exists, job.outputs)):
+                        job.execute()
+            plan.remove_leftovers()
+        return self
+
+    def scores(self) -> pd.DataFrame:
+        """``scores.tsv``: a row for each mean score."""
+        from lexicortex.captioning.metrics.scores import read_caption_scores
+        from lexicortex.evaluation.scores import read_scores
+
+        read = read_scores if isinstance(self.settings, StudySettings) else read_caption_scores
+        return read(*self._current("scores.tsv"))
+
+    def tests(self) -> pd.DataFrame:
+        """``tests.tsv`` or, of captions, each design less its controls."""
+        from lexicortex.statistics.contrasts import read_tests
+        from lexicortex.storage.tsv import read_tsv
+
+        if isinstance(self.settings, StudySettings):
+            return read_tests(*self._current("tests.tsv"))
+        return read_tsv(self._current("tables/differences.tsv")[0], ["subject"])
+
+    def voxel_scores(
+        self,
+        subject: str,
+        model: str,
+        representation: str | None = None,
+        *,
+        metric: str = "r",
+        mapping: str | None = None,
+        protocol: str | None = None,
+    ) -> FloatArray:
+        """Each voxel's encoding score, in the order of the responses, over splits and seeds.
+
+        The mapping is the study's first, and the protocol its strictest, unless they are named.
+        """
+        from lexicortex.evaluation.scores import voxel_scores
+
+        if not isinstance(study := self.settings, StudySettings):
+            raise InputError("A captioning study scores images and not voxels. See scores().")
+        labels = find_cell(study, subject, model, representation, mapping, protocol)
+        seeds = (own.seed for own in study.trainings(labels.mapping, labels.protocol, "encoding"))
+        files = self._current(*(FIT_FILE.format_map(labels.wildcards(seed)) for seed in seeds))
+        if metric not in (scores := voxel_scores(map(read_fit, files))):
+            raise InputError(
+                f"That fit has no {metric!r} for each voxel. {suggest(metric, scores)}"
+            )
+        return scores[metric]
+
+    def _survey(self, study: StudySettings) -> list[Job]:
+        from lexicortex.starting.survey import survey
+
+        sources = Sources(study, strict=False)
+        due = [] if sources.problems else Report(Analysis(study, sources)).plan().due()
+        unread = [job.subject for job in due if isinstance(job, PrepareResponses)]
+        lines, problems = survey(study, sources, sources.scans if sources.problems else unread)
+        print("\n".join(lines))
+        if problems:
+            raise list_problems("The study cannot run yet:", problems)
+        return due
+
+    def _current(self, *names: str) -> list[Path]:
+        """Some results, unless they are those of other settings or other data."""
+        paths, reasons = [self.results / name for name in names], {"its inputs are not at hand"}
+        for path in (path for path in paths if not path.exists()):
+            raise InputError(f"{path} does not exist. Call run() first.")
+        doubts = {NO_RECORD, OTHER_CODE, *reasons}
+        with chdir(self.folder), suppress(InputError):
+            plan = self.plan()
+            reasons = {*plan.stale(plan.behind(Path(plan.results, n) for n in names)).values()}
+        if reasons and reasons <= doubts and not self._has_saved_config():
+            reasons = {OTHER_SETTINGS}
+        if faults := reasons - doubts:
+            raise InputError(f"{paths[0]} is out of date: {min(faults)}. Call run() first.")
+        if reasons:
+            warnings.warn(f"{paths[0]} may be out of date: {min(reasons)}.", stacklevel=3)
+        return paths
+
+    def _has_saved_config(self) -> bool:
+        """Results of another release can be held only against the config that lies with them."""
+        if not (path := self.results / "config.yaml").exists():
+            return True
+        both = self.settings, parse_settings(read_config(path))
+        ours, saved = (own.model_dump(exclude={"name", "mirror", "maps"}) for own in both)
+        return ours == saved

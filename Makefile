@@ -7,14 +7,20 @@ INSTALLED := .venv/installed
 BENCHMARKS ?= ridge_wide banded permutations features context bilstm transcription memory scaling \
 	calibration captioning_size ridge_tall paper
 
-.PHONY: demo test test-slow lint bench lock
+.PHONY: demo test test-real test-slow lint bench lock
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores all
 
 # The workers fill the cores, and threads of their own would only spin against each other.
+PYTEST := OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(BIN)/pytest \
+	--numprocesses auto --maxprocesses 4 --dist loadscope --no-loadscope-reorder
+
 test: lint
-	OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadscope
+	$(PYTEST)
+
+test-real: $(INSTALLED)
+	$(PYTEST) -m real
 
 test-slow: $(INSTALLED)
 	$(BIN)/pytest -m slow

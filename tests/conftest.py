@@ -14,6 +14,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """Whole studies come first, so that no worker is left with one at the end."""
+    items.sort(key=lambda item: item.path.parent.name not in ("study", "workflow"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def coarse_flatmaps():
+    """pycortex takes its time by the pixel. Jobs that Snakemake starts keep the full size."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("lexicortex.anatomy.flatmap.HEIGHT", 192)
+        yield
+
+
 @pytest.fixture(scope="session")
 def mirror():
     """A mirror of the public data, with the word tables of 26 stories in `words/`."""

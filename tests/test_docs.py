@@ -20,7 +20,15 @@ def test_the_python_examples_run(tmp_path, monkeypatch, capsys):
     for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(example, {})
     printed = capsys.readouterr().out.splitlines()
-    assert printed == ["(50,) (50, 50) (1000, 50)", "[0 0 1]", "(90, 3)", "(3, 768)", "(3, 1536)"]
+    assert printed == [
+        "['random', 'word_rate'] (2000,)",
+        "(50,) (50, 50) (1000, 50)",
+        "(100, 3)",
+        "[0 0 1]",
+        "(90, 3)",
+        "(3, 768)",
+        "(3, 1536)",
+    ]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

@@ -40,6 +40,7 @@ def published(mirror, system):
 
 
 @needs_programs
+@pytest.mark.real
 def test_published_captions_get_their_scores_on_the_leaderboard(mirror, scorer):
     values = {s.metric: s.value for s in scorer.coco(*published(mirror, "umbrae-sub01"))}
     assert [values[m] for m in METRICS[:4]] == pytest.approx(KNOWN["umbrae-sub01"][:4], abs=5e-5)
@@ -48,6 +49,7 @@ def test_published_captions_get_their_scores_on_the_leaderboard(mirror, scorer):
 @pytest.mark.slow
 @needs_programs
 @pytest.mark.parametrize("system", KNOWN)
+@pytest.mark.real
 def test_published_captions_get_all_their_known_scores(mirror, scorer, system):
     values = {score.metric: score.value for score in scorer(*published(mirror, system))}
     print(system, {metric: round(float(values[metric]), 4) for metric in METRICS})

@@ -5,7 +5,8 @@ import pytest
 from fakes import ROOT
 from lexicortex.errors import InputError
 from lexicortex.settings.captioning import CaptionSettings
-from lexicortex.settings.parsing import config_keys, parse_as, read_config
+from lexicortex.settings.parsing import config_keys, parse_as
+from lexicortex.storage.config_file import read_config
 
 NSD = {"source": "nsd", "subjects": ["subj01"]}
 

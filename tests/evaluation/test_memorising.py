@@ -20,6 +20,7 @@ from lexicortex.protocols.registry import PROTOCOLS
 from lexicortex.settings.fitting import Ridge
 from lexicortex.stimulus import Timing, read_words
 
+pytestmark = pytest.mark.real
 MODELS = {"gpt2": "openai-community/gpt2", "bert": "google-bert/bert-base-uncased"}
 STORY = "wheretheressmoke"
 N_TRS = 291

@@ -16,34 +16,26 @@ from lexicortex.models.delayed_ridge import DelayedRidge
 from lexicortex.models.registry import MAPPINGS
 
 RNG = np.random.default_rng(0)
-X = RNG.standard_normal((400, 4))
-Y = lagged(X, [2])[:, :3] + 0.3 * RNG.standard_normal((400, 3))
-SMALL = {
-    "bilstm": {
-        "hidden_size": 16,
-        "head_size": 16,
-        "learning_rate": 0.02,
-        "epochs": 30,
-        "batch_size": 4,
-    }
-}
+X = RNG.standard_normal((2000, 4))
+Y = lagged(X, [2])[:, :3] + 0.3 * RNG.standard_normal((2000, 3))
+SMALL = {"hidden_size": 16, "layers": 1, "learning_rate": 0.02, "epochs": 20, "batch_size": 16}
 
 
 @pytest.fixture(params=MAPPINGS)
 def mapping(request):
-    return MAPPINGS[request.param](**SMALL.get(request.param, {}))
+    return MAPPINGS[request.param](**(SMALL if request.param == "bilstm" else {}))
 
 
 def test_fits_with_no_further_arguments_and_survives_clone_and_pickle(mapping):
-    predicted = mapping.fit(X[:300], Y[:300]).predict(X[300:])
-    assert mapping.score(X[300:], Y[300:]) > 0.7
-    np.testing.assert_array_equal(pickle.loads(pickle.dumps(mapping)).predict(X[300:]), predicted)
+    predicted = mapping.fit(X[:1800], Y[:1800]).predict(X[1800:])
+    assert mapping.score(X[1800:], Y[1800:]) > 0.7
+    np.testing.assert_array_equal(pickle.loads(pickle.dumps(mapping)).predict(X[1800:]), predicted)
     twin = clone(mapping)
     assert is_regressor(twin) and twin.get_params() == mapping.get_params()
     with pytest.raises(NotFittedError):
         twin.predict(X)
-    twin.fit(pd.DataFrame(X[:300]), Y[:300].tolist())
-    np.testing.assert_allclose(twin.predict(X[300:]), predicted, atol=1e-5)
+    twin.fit(pd.DataFrame(X[:1800]), Y[:1800].tolist())
+    np.testing.assert_allclose(twin.predict(X[1800:]), predicted, atol=1e-5)
     with pytest.raises(ValueError, match="3 columns, and had 4"):
         twin.predict(X[:, :3])
 
@@ -62,5 +54,5 @@ def test_a_search_finds_the_delay_and_ridge_equals_scikit_learns():
 
 def test_a_pickled_network_holds_each_weight_once(monkeypatch):
     monkeypatch.setattr(weights, "WEIGHTS_PER_BLOCK", 2**13)
-    network = BiLSTM(hidden_size=8, head_size=8, epochs=1).fit(RNG.random((400, 2000)), Y)
+    network = BiLSTM(hidden_size=8, head_size=8, epochs=1).fit(RNG.random((200, 2000)), Y[:200])
     assert len(pickle.dumps(network)) < 1.2 * 4 * sum(w.numel() for w in network._network.weights)

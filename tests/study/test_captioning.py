@@ -11,7 +11,7 @@ from fakes import ROOT
 from lexicortex import Study
 from lexicortex.captioning.metrics.scores import read_caption_scores
 from lexicortex.captioning.report.tables import SYSTEMS
-from lexicortex.settings.parsing import read_config
+from lexicortex.storage.config_file import read_config
 from running import due, snakemake
 
 DEMO = ROOT / "config/captioning-demo.yaml"

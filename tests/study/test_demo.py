@@ -7,13 +7,12 @@ from fakes import ROOT
 from lexicortex import Study
 from lexicortex.evaluation.fits import read_fit
 from lexicortex.evaluation.scores import read_scores
-from lexicortex.settings.parsing import read_config
+from lexicortex.storage.config_file import read_config
 from running import due, planned, snakemake
 
-# The demo's second subject would only double the time.
-ONE_SUBJECT = ("--config", "dataset={subjects: SIM01}")
-CONFIG = read_config(ROOT / "config/config.yaml")
-CONFIG["dataset"]["subjects"] = "SIM01"
+# Its second subject and model would only add time, and the command's tests cover Whisper.
+CONFIG = read_config(ROOT / "config/config.yaml") | {"transcription": None}
+CONFIG["dataset"]["subjects"], CONFIG["models"] = "SIM01", CONFIG["models"][:1]
 
 
 @pytest.fixture(scope="module")
@@ -75,7 +74,7 @@ def test_the_simulated_signal_lies_in_the_language_regions_of_s1(results):
 
 
 def test_snakemake_makes_its_own_report(folder):
-    snakemake(folder, None, "--report", "snakemake.html", *ONE_SUBJECT)
+    snakemake(folder, CONFIG, "--report", "snakemake.html")
     assert "figure3.png" in (folder / "snakemake.html").read_text(encoding="utf-8")
 
 
@@ -84,16 +83,12 @@ def test_random_wins_under_the_protocol_of_the_paper(results):
 
 
 def test_a_finished_study_has_nothing_to_do_even_from_its_saved_config(folder, results):
-    assert (
-        planned(folder, None, *ONE_SUBJECT)
-        == due(folder, read_config(results / "config.yaml"))
-        == {}
-    )
+    assert planned(folder, CONFIG) == due(folder, read_config(results / "config.yaml")) == {}
 
 
 def test_a_new_seed_fits_only_itself(folder):
     jobs = due(folder, CONFIG | {"bilstm": CONFIG["bilstm"] | {"seeds": [0, 1]}})
-    assert jobs["fit_bilstm"] == 6 * 2 * 3
+    assert jobs["fit_bilstm"] == 4 * 2 * 3
     assert "fit_ridge" not in jobs
 
 

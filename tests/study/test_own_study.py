@@ -6,8 +6,8 @@ from lexicortex import Study
 from lexicortex.datasets.simulation import language_sources
 from lexicortex.errors import InputError
 from lexicortex.evaluation.scores import read_scores
-from lexicortex.settings.parsing import read_config
 from lexicortex.stimulus import Timing
+from lexicortex.storage.config_file import read_config
 from running import due
 
 SUBJECT = "=sub 01 & $(co)'s"

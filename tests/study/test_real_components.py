@@ -2,12 +2,13 @@ import pytest
 
 from fakes import ROOT
 from lexicortex import Study
-from lexicortex.settings.parsing import read_config
+from lexicortex.storage.config_file import read_config
 
 # From a separate implementation of the same analysis.
 EXPECTED = {("gpt2", "hs"): 0.200, ("word_rate", "control"): 0.078}
 
 
+@pytest.mark.real
 def test_encoding_of_uts03_on_an_unseen_story(tmp_path, mirror):
     config = read_config(ROOT / "config/lebel-pcs.yaml") | {"mirror": str(mirror)}
     config["dataset"] |= {"words": f"{mirror}/words/{{story}}.tsv", "subjects": ["UTS03"]}

@@ -10,7 +10,7 @@ import pytest
 
 from lexicortex import Study
 from lexicortex.errors import InputError
-from lexicortex.settings.parsing import read_config
+from lexicortex.storage.config_file import read_config
 from running import due, planned, snakemake
 from small_study import assert_same_scores, write_small_study
 

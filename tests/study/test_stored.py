@@ -9,7 +9,7 @@ import pytest
 from lexicortex import Study
 from lexicortex.errors import InputError
 from lexicortex.evaluation.responses import Responses
-from lexicortex.settings.parsing import read_config
+from lexicortex.storage.config_file import read_config
 
 STORED = Path(__file__).with_name("format1")
 CONFIG = read_config(STORED / "config.yaml")

@@ -12,8 +12,8 @@ import yaml
 import lexicortex
 from fakes import ROOT
 from lexicortex.evaluation.scores import read_scores
-from lexicortex.settings.parsing import read_config
 from lexicortex.stimulus import read_words
+from lexicortex.storage.config_file import read_config
 from running import due, run, snakemake
 
 COMMAND = f'lexicortex() {{ "{sys.executable}" -m lexicortex "$@"; }}\n'

@@ -42,9 +42,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             write_study(options.folder / STUDY_FILE, ROOT, example=options.example)
             print(f"Wrote {options.folder / STUDY_FILE}. In its folder, run: lexicortex check")
             return 0
-        from lexicortex.settings.parsing import read_config
+        from lexicortex.storage.config_file import read_config
 
-        # Snakemake by itself does not say where the YAML is wrong.
         config = read_config(config_file := _config_file(options.configfile))
         if options.command == "check":
             lexicortex.Study(_changed(config, options.config)).check()

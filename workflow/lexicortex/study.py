@@ -20,7 +20,7 @@ from lexicortex.jobs.plan import Plan
 from lexicortex.jobs.report import Report
 from lexicortex.reporting.choices import find_cell
 from lexicortex.settings import StudySettings, parse_settings
-from lexicortex.settings.parsing import read_config
+from lexicortex.storage.config_file import read_config
 from lexicortex.storage.digests import REMEMBERED
 from lexicortex.storage.records import NO_RECORD, OTHER_CODE, OTHER_SETTINGS
 

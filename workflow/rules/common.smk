@@ -1,11 +1,12 @@
 # The study, its plan, and the functions by which a rule finds each of its jobs.
 
 import re
+from collections import defaultdict
 from contextlib import contextmanager
 
 from lexicortex import Study
 from lexicortex.errors import InputError
-from lexicortex.settings.parsing import read_config
+from lexicortex.storage.config_file import read_config
 
 ENVIRONMENT = str(Path(workflow.basedir, "envs", "environment.yaml"))
 
@@ -23,15 +24,17 @@ with without_traceback():
         read_config(Path(config_file))
     STUDY = Study(config)
     PLAN = STUDY.plan()
-    for target in map(str, getattr(workflow.dag_settings, "targets", ())):
-        if target.startswith(f"{PLAN.results}/"):
-            PLAN.resolve(target)
 
 
 def finder(like):
     """A function from a rule's wildcards to its job."""
-    pattern = like.patterns[0]
-    return lambda wildcards: PLAN.producers[Path(like.folder, pattern.format(**wildcards))]
+
+    def find(wildcards):
+        with without_traceback():
+            (path,) = PLAN.resolve(f"{like.folder}/{like.patterns[0].format(**wildcards)}")
+        return PLAN.producers[path]
+
+    return find
 
 
 def of_job(like, get):
@@ -47,6 +50,9 @@ def output_patterns(like):
 
 
 def constraints(jobs):
-    each = [job.wildcards for job in jobs]
-    values = {key: sorted({re.escape(own[key]) for own in each}) for key in each[0]}
-    return {key: f"(?:{'|'.join(own)})" for key, own in values.items()}
+    """Any name passes in the folder of those on request, so that a mistyped one gets advice."""
+    on_request, values = set(PLAN.on_request), defaultdict(set)
+    for job in jobs:
+        for key, name in job.wildcards.items():
+            values[key].add(f"{name.split('/')[0]}/.+" if job in on_request else re.escape(name))
+    return {key: f"(?:{'|'.join(sorted(own))})" for key, own in values.items()}

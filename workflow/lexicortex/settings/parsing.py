@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any, get_args
 
-import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from lexicortex.errors import InputError, list_problems, suggest
+from lexicortex.errors import list_problems, suggest
 from lexicortex.settings.captioning import CaptionSettings
 from lexicortex.settings.fields import Section
 from lexicortex.settings.study import StudySettings
@@ -35,33 +33,6 @@ def parse_as[Kind: Section](kind: type[Kind], config: Mapping[str, Any]) -> Kind
     except ValidationError as invalid:
         problems = [_explain(kind, error) for error in invalid.errors()]
     raise list_problems("The config cannot be used:", problems)
-
-
-def read_config(path: Path) -> dict[str, Any]:
-    """Read a YAML file. A key given twice is an error, since the second would win unseen."""
-    try:
-        text = path.read_bytes()
-        config, tree = yaml.safe_load(text), yaml.compose(text)
-    except (OSError, yaml.YAMLError) as error:
-        raise InputError(
-            f"{path} cannot be read: {error}\nIndent with spaces, and put quotes around a value "
-            "that starts with { or *."
-        ) from None
-    if not isinstance(config, dict):
-        raise InputError(f"{path} holds no settings. Expected lines such as name: my-study.")
-    if repeated := list(_repeated_keys(tree)):
-        raise list_problems(f"{path} gives a key twice. Join or remove:", repeated)
-    return config
-
-
-def _repeated_keys(node: Any) -> Iterator[str]:
-    if isinstance(node, yaml.MappingNode):
-        seen = set()
-        for key, value in node.value:
-            if str(key.value) in seen:
-                yield f"{key.value}, on line {key.start_mark.line + 1}"
-            seen.add(str(key.value))
-            yield from _repeated_keys(value)
 
 
 def config_keys(section: type[Section] = StudySettings, prefix: str = "") -> Iterator[str]:

@@ -46,7 +46,7 @@ def _write_example(folder: Path, story: Path) -> None:
     rng, affine = np.random.default_rng(0), np.diag([8.0, 8, 8, 1])
     x, y, z = np.mgrid[-1:1:12j, -1:1:14j, -1:1:8j]
     mask = x**2 + y**2 + z**2 < 1.1
-    weights = (x < -0.3) * rng.normal([[[[1]]], [[[0]]]], 0.4, (2, *mask.shape))
+    weights = 1.5 * (x < -0.3) * rng.normal([[[[1]]], [[[0]]]], 0.4, (2, *mask.shape))
     (folder / "audio").mkdir()
     (scans := folder / "bold/sub-01").mkdir(parents=True)
     nibabel.save(nibabel.Nifti1Image(mask.astype(np.uint8), affine), scans / "mask.nii.gz")

@@ -64,7 +64,7 @@ def draw(images: Iterable[str], count: int, seed: int) -> list[str]:
 
 def read_stimuli(path: str | Path) -> pd.DataFrame:
     """Either table of `describe_stimuli`, from the file that it was written to."""
-    return read_tsv(path, [*COLUMNS, "session"]).astype(object).fillna("")
+    return read_tsv(path, [*COLUMNS, "session"]).astype(object)
 
 
 def references(captions: pd.DataFrame, split: str) -> dict[str, list[str]]:

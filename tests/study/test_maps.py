@@ -1,4 +1,4 @@
-"""A signal planted in one patch, through the whole workflow, under awkward names."""
+"""A signal planted in one patch, through a whole study, under awkward names."""
 
 import os
 import shutil
@@ -11,6 +11,7 @@ import pytest
 from matplotlib.image import imread
 
 from fake_brain import AFFINE, MASK, PATCH, save_subject, save_volume
+from lexicortex import Study
 from lexicortex.anatomy.stored import Anatomy
 from lexicortex.datasets.simulation import language_sources
 from lexicortex.evaluation.fits import read_fit
@@ -29,7 +30,6 @@ def listing(folder):
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory, words):
-    """Both subjects start cold, and are flattened at the same time."""
     folder, rng = tmp_path_factory.mktemp("patch"), np.random.default_rng(0)
     words.to_csv(folder / "story.csv", index=False)
     signal = language_sources(words, Timing(2, 10), 260)[:, :1] * PATCH.T[MASK.T]
@@ -44,7 +44,7 @@ def study(tmp_path_factory, words):
     before = listing(folder / "db")
     with pytest.MonkeyPatch.context() as patch:
         patch.setitem(os.environ, "XDG_CONFIG_HOME", str(folder / "user"))
-        snakemake(folder, config)
+        Study(config, folder).run()
     assert listing(folder / "db") == before
     assert not (folder / "user/pycortex").exists()
     return folder, config

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from nibabel.orientations import axcodes2ornt
 
 from fake_brain import AFFINE, MASK, PATCH, SHAPE, X, Y, save_subject, save_volume
+from lexicortex.anatomy import flatmap
 from lexicortex.anatomy.filestore import private_subject
-from lexicortex.anatomy.flatmap import HEIGHT
 from lexicortex.anatomy.preparation import prepare_anatomy
 from lexicortex.anatomy.slices import slice_canvas
 from lexicortex.anatomy.stored import Anatomy
@@ -41,7 +41,7 @@ def test_the_flatmap_is_pycortexs_own_and_survives_being_stored(tmp_path, suffix
         volume = np.full(SHAPE[::-1], np.nan)
         volume[MASK.T] = values
         view = cortex.Volume(volume, subject, TRANSFORM)
-        expected, _ = cortex.quickflat.make_flatmap_image(view, HEIGHT)
+        expected, _ = cortex.quickflat.make_flatmap_image(view, flatmap.HEIGHT)
     np.testing.assert_allclose(anatomy.canvas.paint(values), expected, atol=1e-5)
     assert list(anatomy.regions) == ["=front <b>", "other side"]
     assert PATCH.T[MASK.T][anatomy.regions["=front <b>"]].all()

@@ -49,7 +49,6 @@ def test_published_captions_get_their_scores_on_the_leaderboard(mirror, scorer):
 @pytest.mark.slow
 @needs_programs
 @pytest.mark.parametrize("system", KNOWN)
-@pytest.mark.real
 def test_published_captions_get_all_their_known_scores(mirror, scorer, system):
     values = {score.metric: score.value for score in scorer(*published(mirror, system))}
     print(system, {metric: round(float(values[metric]), 4) for metric in METRICS})

@@ -3,6 +3,7 @@ import subprocess
 import sys
 import threading
 import tomllib
+import zipfile
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import numpy as np
@@ -14,7 +15,7 @@ from fakes import ROOT
 from lexicortex.evaluation.scores import read_scores
 from lexicortex.stimulus import read_words
 from lexicortex.storage.config_file import read_config
-from running import due, run, snakemake
+from running import build_wheel, due, run, snakemake
 
 COMMAND = f'lexicortex() {{ "{sys.executable}" -m lexicortex "$@"; }}\n'
 
@@ -25,10 +26,12 @@ def shell(folder, script, check=True, **environment):
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
-    """The first commands of the manual's page, word for word."""
+    """The first commands of the manual's page, word for word, with the workflow from a wheel."""
     page = (ROOT / "docs/own-data.md").read_text(encoding="utf-8")
     folder = tmp_path_factory.mktemp("empty")
-    output = shell(folder, re.findall(r"```sh\n(.*?)```", page, re.DOTALL)[0])
+    zipfile.ZipFile(build_wheel(site := tmp_path_factory.mktemp("site packages"))).extractall(site)
+    output = shell(folder, re.findall(r"```sh\n(.*?)```", page, re.DOTALL)[0], PYTHONPATH=site)
+    assert str(site) in output
     assert re.search(r"(?s)first: Whisper, on audio.*transcribe +2.*No problems found", output)
     return folder / "my-study"
 

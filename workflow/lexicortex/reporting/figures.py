@@ -39,6 +39,7 @@ def figure(stem: str | Path, height: float, *, simulated: bool) -> Iterator[Figu
             canvas.suptitle("Simulated data", x=0.005, ha="left", color=ORANGE, fontweight="bold")
         with atomic_write(f"{stem}.png") as png, atomic_write(f"{stem}.pdf") as pdf:
             canvas.savefig(png, dpi=200)
+            canvas.set_layout_engine(None)  # the layout stands, and takes as long as the drawing
             canvas.savefig(pdf, dpi=300, metadata={"CreationDate": None})
 
 

@@ -1,13 +1,10 @@
-"""The workflow as a wheel holds it, on a user's config with an awkward name."""
-
-import sys
-import zipfile
+"""A user's config, as Snakemake hands it on."""
 
 import pytest
 import yaml
 
 from fakes import ROOT
-from running import build_wheel, run, snakemake
+from running import snakemake
 from small_study import write_small_study
 
 SUBJECT = "=sub 01 & $(co)'s"
@@ -21,13 +18,8 @@ def config(tmp_path):
     return config | {"mappings": "ridge", "directions": "encoding"}
 
 
-def test_a_wheel_reaches_a_report_and_no_key_of_the_demo_leaks_in(tmp_path, config):
-    (site := tmp_path / "site packages").mkdir()
-    zipfile.ZipFile(build_wheel(site)).extractall(site)
-    (tmp_path / "study.yaml").write_text(yaml.safe_dump(config))
-    assert str(site) in run([sys.executable, "-m", "lexicortex", "run"], tmp_path, PYTHONPATH=site)
-    assert (tmp_path / "results/small/report.html").exists()
-
+def test_no_key_of_the_demo_leaks_in_and_a_name_stays_text(tmp_path, config):
+    snakemake(tmp_path, config, "results/small/config.yaml", f"results/small/lags/{SUBJECT}.tsv")
     resolved = (tmp_path / "results/small/config.yaml").read_text(encoding="utf-8")
     demo = yaml.safe_load((ROOT / "config/config.yaml").read_text())
     dataset = demo["dataset"]

@@ -69,6 +69,8 @@ N = 1
         ({"b": "y = 2"}, True),
         ({"a": JOB.replace("= 1, 2", "= 3, 2")}, True),
         ({"a": JOB.replace("b.y +", "b.y -")}, True),
+        ({"a": JOB + "LIMIT.append(4)"}, True),
+        ({"a": JOB + "if OTHER: from lexicortex.c import z as LIMIT"}, True),
         ({"c": "z = 2"}, False),
         ({"a": JOB.replace("x = 1", "x = 2").replace("one", "two")}, False),
     ],

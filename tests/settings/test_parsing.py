@@ -1,3 +1,6 @@
+from pathlib import Path
+
+import numpy as np
 import pytest
 import yaml
 
@@ -80,6 +83,13 @@ def test_lists_every_mistake_at_once():
 def test_takes_values_as_people_type_them():
     typed = study({"subjects": "A", "tr": "1.5"}, representations="HS", ridge=None, seed="3")
     assert typed == study({"subjects": ["A"], "tr": 1.5}, representations=["hs"], seed=3)
+
+
+def test_takes_values_as_a_notebook_has_them():
+    ridge = {"alphas": np.logspace(1, 2, 2), "delays": range(1, 3)}
+    own = study({"words": Path("a/{story}.tsv")}, models=Path("m/gpt2"), ridge=ridge)
+    ridge = {"alphas": [10, 100], "delays": [1, 2]}
+    assert own == study({"words": "a/{story}.tsv"}, models="m/gpt2", ridge=ridge)
 
 
 def test_the_default_protocol_is_held_out():

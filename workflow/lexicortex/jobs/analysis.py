@@ -52,9 +52,8 @@ class Analysis:
             self._simulate()
         files = [*sources.paths, *sources.words.values()]
         checked = plan.add(CheckData(results, sources.checks(files), after=[*map(Path, files)]))
-        self.records += [
-            job.output for job in (checked, *plan_provenance(plan, study, sources.paths))
-        ]
+        lists = plan_provenance(plan, study, sources.paths)
+        self.records += [job.output for job in (checked, *lists)]
         self._prepare()
         for model in study.networks:
             for kind in study.kinds_of(model):
@@ -69,11 +68,10 @@ class Analysis:
         model = add(FetchModel(results, "whisper", whisper, own.revision, self.study.mirror)).output
         self.records.append(model)
         for story, files in self.sources.stories.items():
-            audio, text = (
-                Path(str(files.audio)),
-                Path(files.transcript) if files.transcript else None,
+            text = Path(files.transcript) if files.transcript else None
+            heard = add(
+                Transcribe(results, story, model, Path(str(files.audio)), text, own.language)
             )
-            heard = add(Transcribe(results, story, model, audio, text, own.language))
             self.records += add(DraftTranscript(results, story, heard.output)).outputs
 
     def _simulate(self) -> None:
@@ -87,11 +85,7 @@ class Analysis:
             for run in self.sources.runs(subject):
                 words = Path(stories[run.story].reference or stories[run.story].used)
                 repeats = own.repeats if run.story == dataset.test_story_of(subject) else 1
-                add(
-                    SimulateResponses(
-                        results, subject, run.story, words, run.timing, mask, repeats, own.seed
-                    )
-                )
+                add(SimulateResponses(results, run, words, mask, repeats, own.seed))
 
     def _prepare(self) -> None:
         add, results, sources = self.plan.add, self.plan.results, self.sources
@@ -101,41 +95,37 @@ class Analysis:
             self.lags[subject] = add(lags).outputs
         for subject, files in sources.anatomy.items():
             # Simulated subjects all lie on one cortex, which is then flattened once.
-            job = PrepareAnatomy(
-                results, "S1" if self.study.dataset.source == "simulated" else subject, files
-            )
+            owner = "S1" if self.study.dataset.source == "simulated" else subject
+            job = PrepareAnatomy(results, owner, files)
             self.anatomy[subject] = (self.plan.producers.get(job.output) or add(job)).output
 
     def _extract(self, model: str, kind: str) -> None:
         add, results, study = self.plan.add, self.plan.results, self.study
         own, imported = study.networks[model], self.sources.imported.get(model)
-        common = results, model, kind, study.recipe(model, kind), self.words, self.sources.timing
+        recipe = study.recipe(model, kind)
+        common = results, model, kind, recipe, self.words, self.sources.timing
         if imported:
-            features, record = add(
-                ImportFeatures(*common, Path(imported[kind]), own.id, own.revision)
-            ).outputs
+            copy = ImportFeatures(*common, Path(imported[kind]), own.id, own.revision)
+            features, record = add(copy).outputs
         else:
-            table_only = not common[3].representation.needs_network
-            fetch = FetchModel(
-                results, f"{model}/{kind}", own.id, own.revision, study.mirror, table_only
-            )
-            record = add(fetch).output
+            source = own.id, own.revision, study.mirror
+            table_only = not recipe.representation.needs_network
+            record = add(FetchModel(results, f"{model}/{kind}", *source, table_only)).output
             features = add(ExtractFeatures(*common, record)).output
         self.features[model, kind] = features
         self.records.append(record)
 
     def _fit(self) -> None:
         study, subjects = self.study, self.study.dataset.subjects
+        ways = list(product(study.mappings, study.directions, study.protocols))
         for subject, features in product(subjects, study.feature_sets):
             bands = [self._feature_set(subject, features)]
-            for mapping, direction, protocol in product(
-                study.mappings, study.directions, study.protocols
-            ):
+            for mapping, direction, protocol in ways:
+                labels = FitLabels(subject, features, mapping, protocol, direction)
+                self._cell(labels, bands)
                 # Encoding fits every voxel alike, so its high-EV scores need no fit of their own.
-                for voxels in ["all"] if direction == "encoding" else ["all", "high_ev"]:
-                    self._cell(
-                        FitLabels(subject, features, mapping, protocol, direction, voxels), bands
-                    )
+                if direction == "decoding":
+                    self._cell(labels._replace(voxels="high_ev"), bands)
         for subject, (features, names) in product(subjects, study.banded_sets.items()):
             bands = [self._feature_set(subject, name) for name in names]
             for protocol in study.held_out:

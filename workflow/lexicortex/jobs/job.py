@@ -45,6 +45,7 @@ class Job(Frozen):
     is_local: ClassVar[bool] = False
     """Whether it stays on a cluster's login node, which has the network."""
     priority: ClassVar[int] = 0
+    most_threads: ClassVar[int] = 1
 
     folder: str
     after: Sequence[Path] = field(default=(), kw_only=True)
@@ -57,7 +58,7 @@ class Job(Frozen):
         raise NotImplementedError
 
     def threads(self, cores: int) -> int:
-        return 1
+        return self.most_threads
 
     @property
     def gpu(self) -> bool:

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from lexicortex.datasets.anatomy import MATRICES, REFERENCE, THICK_MASK
 from lexicortex.datasets.anatomy_files import SIMULATED_CORTEX, simulated_anatomy
+from lexicortex.datasets.run import Run
 from lexicortex.datasets.scan_files import VOXELS
 from lexicortex.datasets.word_files import TEXTGRID
 from lexicortex.jobs.job import Job
-from lexicortex.stimulus.timing import Timing
 
 
 class SimulateAnatomy(Job):
@@ -44,13 +44,15 @@ class SimulateResponses(Job):
     writes = (f"simulated/{VOXELS}",)
     priority = 2
 
-    subject: str
-    story: str
+    scan: Run
     words: Path
-    timing: Timing
     mask: Path
     repeats: int
     seed: int
+
+    @property
+    def wildcards(self) -> dict[str, str]:
+        return {"subject": self.scan.subject, "story": self.scan.story}
 
     def run(self) -> None:
         from lexicortex.anatomy.simulation import hub_distance
@@ -61,7 +63,7 @@ class SimulateResponses(Job):
         simulate_recording(
             self.output,
             read_words(self.words),
-            self.timing,
+            self.scan.timing,
             **self.wildcards,
             distance=hub_distance(read_mask(str(self.mask), "pycortex")),
             repeats=self.repeats,

@@ -12,6 +12,7 @@ class Transcribe(Job):
     """Transcribe one story's audio, or time the words of its transcript."""
 
     writes = (HEARD,)
+    most_threads = 8
     gpu, priority = True, 2
 
     story: str
@@ -37,9 +38,6 @@ class Transcribe(Job):
             self.checkpoint, "float32", 200 * (seconds := audio_seconds(self.audio))
         )
         return model._replace(mem_mb=model.mem_mb + 1000 + seconds / 2)
-
-    def threads(self, cores: int) -> int:
-        return 8
 
 
 class DraftTranscript(Job):

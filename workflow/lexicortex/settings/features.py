@@ -47,7 +47,7 @@ class LanguageModel(Section):
     @model_validator(mode="before")
     @classmethod
     def _accept_bare_id(cls, model: Any) -> Any:
-        return {"id": model} if isinstance(model, str) else model
+        return {"id": model} if isinstance(model, str | Path) else model
 
     @model_validator(mode="after")
     def _name_after_id(self) -> Self:

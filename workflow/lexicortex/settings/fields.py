@@ -84,7 +84,12 @@ def with_fields[Kind](kind: type[Kind], **available: Any) -> Kind:
 
 
 def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return value if isinstance(value, list | tuple | range) else [value]
+
+
+def _path_as_text(value: Any) -> Any:
+    return str(value) if isinstance(value, Path) else value
 
 
 def _lower_case(value: Any) -> Any:
@@ -96,7 +101,9 @@ def _expand_home(path: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(check_name)]
-PathText = Annotated[str, Field(min_length=1), AfterValidator(_expand_home)]
+PathText = Annotated[
+    str, Field(min_length=1), BeforeValidator(_path_as_text), AfterValidator(_expand_home)
+]
 Choice = Annotated[T, BeforeValidator(_lower_case)]
 AnyNumberOf = Annotated[list[T], BeforeValidator(_listed), AfterValidator(check_distinct)]
 OneOrMore = Annotated[AnyNumberOf[T], Field(min_length=1)]

@@ -44,7 +44,8 @@ def permutation_p(
         allowance = (r - r / np.sqrt(dependence - (dependence - 1) * nearness)) / 2
         for some in column_blocks(n_permutations, FLIPS_PER_BLOCK):
             lost = flipped[some].astype(np.float32) @ terms
-            reached[block] += np.count_nonzero(lost <= allowance, axis=0)
+            # Counting in short integers is far quicker than count_nonzero.
+            reached[block] += (lost <= allowance).view(np.uint8).sum(axis=0, dtype=np.uint16)
     return (1 + reached) / (1 + n_permutations)
 
 

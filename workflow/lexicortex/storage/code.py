@@ -17,7 +17,16 @@ from lexicortex.storage.bundle import PACKAGE
 # Settings reach a job as values, and the others hold nothing that a result depends on.
 WITHOUT_EFFECT = {"settings", "errors", "hardware.needs", "jobs.job"}
 WITHOUT_EFFECT |= {f"storage.{name}" for name in ("atomic", "bundle", "code", "digests", "records")}
-NO_RESULT = {"label", "heading", "needs", "threads", "group", "priority", "is_local"}
+NO_RESULT = {
+    "label",
+    "heading",
+    "needs",
+    "threads",
+    "most_threads",
+    "group",
+    "priority",
+    "is_local",
+}
 """The members of a class that say only what it is called, and how it is scheduled."""
 
 
@@ -30,7 +39,7 @@ class Code(NamedTuple):
 def code_digest(*sources: str | type) -> str:
     """Of modules of this package and all that they import, however they do and however indirectly.
 
-    A class counts by itself, with those parts of its module that it names.
+    A class counts by itself, with the parts of its module that it names or that bind no name.
     """
     found = [_class(s.__module__, s.__name__) for s in sources if isinstance(s, type)]
     waiting = [s for s in sources if isinstance(s, str)] + [m for own in found for m in own.imports]
@@ -70,7 +79,7 @@ def _module(module: str, *, functions: bool = True) -> Code:
 def _class(module: str, name: str) -> Code:
     parts = [part for statement in _statements(module) for part in _by_name(statement)]
     names, kept = {name}, list[ast.stmt]()
-    while more := [own for bound, own in parts if bound & names and own not in kept]:
+    while more := [own for bound, own in parts if (bound & names or not bound) and own not in kept]:
         kept += more
         names |= {node.id for own in more for node in ast.walk(own) if isinstance(node, ast.Name)}
     return _read(module, kept)
@@ -81,8 +90,7 @@ def _by_name(statement: ast.stmt) -> Iterator[tuple[set[str], ast.stmt]]:
     match statement:
         case ast.Import(names) | ast.ImportFrom(names=names):
             for alias in names:
-                name = alias.asname or alias.name.partition(".")[0]
-                yield {name}, statement.__replace__(names=[alias])
+                yield _bound(alias), statement.__replace__(names=[alias])
         case ast.ClassDef(name, body=body):
             kept = [own for own in body if not NO_RESULT.issuperset(_bound(own) or [name])]
             yield {name}, statement.__replace__(body=kept)
@@ -90,11 +98,13 @@ def _by_name(statement: ast.stmt) -> Iterator[tuple[set[str], ast.stmt]]:
             yield _bound(statement), statement
 
 
-def _bound(statement: ast.stmt) -> set[str]:
-    if isinstance(statement, ast.FunctionDef):
-        return {statement.name}
-    names = (node for node in ast.walk(statement) if isinstance(node, ast.Name))
-    return {node.id for node in names if isinstance(node.ctx, ast.Store)}
+def _bound(node: ast.AST) -> set[str]:
+    match node:
+        case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Name(name, ast.Store()):
+            return {name}
+        case ast.alias(name, other):
+            return {other or name.partition(".")[0]}
+    return {name for child in ast.iter_child_nodes(node) for name in _bound(child)}
 
 
 def _read(module: str, statements: list[ast.stmt]) -> Code:

@@ -37,6 +37,8 @@ class CaptionScenes(Job):
 class CaptionSimulate(Job):
     """Simulate every subject's betas, in NSD's layout."""
 
+    most_threads = 8
+
     made: Sequence[str]
     model: Path
     files: Mapping[str, Files]
@@ -54,9 +56,6 @@ class CaptionSimulate(Job):
 
     def needs(self) -> needs.Needs:
         return needs.model(self.model, "float32", NSD_TOKENS)
-
-    def threads(self, cores: int) -> int:
-        return 8
 
 
 class CaptionStimuli(Job):
@@ -108,6 +107,7 @@ class CaptionResponses(Job):
 
 class CaptionEmbed(Job):
     writes = ("embeddings/{subject}.h5",)
+    most_threads = 8
     gpu = True
 
     subject: str
@@ -122,9 +122,6 @@ class CaptionEmbed(Job):
 
     def needs(self) -> needs.Needs:
         return needs.model(self.model, "float32", NSD_TOKENS)
-
-    def threads(self, cores: int) -> int:
-        return 8
 
 
 class CaptionOpenai(Job):

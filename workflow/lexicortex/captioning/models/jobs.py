@@ -11,6 +11,8 @@ from lexicortex.settings.captioning import Captioning
 class OnImages(Job):
     """The system without a text embedding is never given one."""
 
+    most_threads = 4
+
     subject: str
     stimuli: Path
     responses: Path
@@ -21,9 +23,6 @@ class OnImages(Job):
     def needs(self) -> needs.Needs:
         size = needs.megabytes([self.responses])
         return needs.Needs(2500 + 7 * size, 15 + size * self.epochs / 100)
-
-    def threads(self, cores: int) -> int:
-        return 4
 
 
 class CaptionTrain(OnImages):

@@ -14,6 +14,7 @@ class CaptionScores(Job):
     """``programs`` are those that metrics need, so that installing one brings its metrics in."""
 
     writes = ("scores.tsv", "image_scores.tsv")
+    most_threads = 4
 
     files: Mapping[str, Mapping[str, Path]]
     model: Path
@@ -34,9 +35,6 @@ class CaptionScores(Job):
         """METEOR's Java process may take 2 GB."""
         model = needs.model(self.model, "float32", NSD_TOKENS)
         return needs.Needs(model.mem_mb + 2000, model.minutes + 5 * len(self.files))
-
-    def threads(self, cores: int) -> int:
-        return 4
 
 
 class CaptionTables(Job):

@@ -39,17 +39,13 @@ class CaptionPlan(Plan):
         scores = self.add(report.CaptionScores(results, files, judge, name, find_programs()))
         means, each = scores.outputs
         views += [scores, self.add(report.CaptionTables(results, means, each))]
-        for subject, own_files in files.items():
-            views.append(
-                self.add(report.CaptionFigures(results, subject, own_files, each, study.seed))
-            )
+        for subject, paths in files.items():
+            views += [self.add(report.CaptionFigures(results, subject, paths, each, study.seed))]
         self.targets += [path for job in views for path in job.outputs]
         shown = [*self.targets, *sorted(PACKAGE.glob("**/templates/*"))]
         page = report.CaptionReport(results, study, [*self._models.values()], after=shown)
-        self.targets += [
-            self.add(page).output,
-            *(j.output for j in self if isinstance(j, CaptionNew)),
-        ]
+        self.targets += [job.output for job in self if isinstance(job, CaptionNew)]
+        self.targets += self.add(page).outputs
 
     def _fetch(self, use: str, model: str, revision: str | None = None) -> Path:
         job = self.add(FetchModel(self.results, use, model, revision, self._study.mirror))
@@ -59,21 +55,11 @@ class CaptionPlan(Plan):
         own, files = self._study.dataset.simulation, self._sources.files
         coco, grammar = next(iter(files.values()))["coco"], RESOURCES / "captioning/scenes.yaml"
         if not self._sources.real_captions:
-            self.add(
-                data.CaptionScenes(
-                    self.results, grammar, [*files.values()], own.test_images, own.seed
-                )
-            )
-        made, model = (
-            [path for path in inputs if path not in coco],
-            self._fetch("simulation", own.model),
-        )
-        settings = own.model_dump(exclude={"model"})
-        self.add(
-            data.CaptionSimulate(
-                self.results, made, model, files, settings, after=[*map(Path, coco)]
-            )
-        )
+            everyone = [*files.values()]
+            self.add(data.CaptionScenes(self.results, grammar, everyone, own.test_images, own.seed))
+        made, after = [path for path in inputs if path not in coco], [*map(Path, coco)]
+        model, settings = self._fetch("simulation", own.model), own.model_dump(exclude={"model"})
+        self.add(data.CaptionSimulate(self.results, made, model, files, settings, after=after))
 
     def _subject(self, subject: str) -> dict[str, Path]:
         """Plan as far as the test, and give the files that are scored."""
@@ -100,22 +86,18 @@ class CaptionPlan(Plan):
 
     def _prepare(self, subject: str) -> tuple[Path, Path, Path]:
         study, own, results = self._study, self._study.captioning.embedding, self.results
-        files, shares = (
-            self._sources.files[subject],
-            study.dataset.model_dump(include={"test", "validation"}),
-        )
+        files, add = self._sources.files[subject], self.add
 
         def reads(*keys: str) -> list[Path]:
             return [*map(Path, self._sources.paths(subject, keys))]
 
+        shares = study.dataset.model_dump(include={"test", "validation"})
         tables = reads("design", "info", "coco", "captions", "trials")
-        stimuli, trials = self.add(
-            data.CaptionStimuli(results, subject, files, shares, study.seed, after=tables)
-        ).outputs
+        listing = data.CaptionStimuli(results, subject, files, shares, study.seed, after=tables)
+        stimuli, trials = add(listing).outputs
         betas = reads("mask", "betas", "hemispheres", "responses")
-        responses = self.add(
-            data.CaptionResponses(results, subject, files, stimuli, trials, after=betas)
-        ).output
+        averaging = data.CaptionResponses(results, subject, files, stimuli, trials, after=betas)
+        responses = add(averaging).output
         if own.provider == "local":
             embed = data.CaptionEmbed(results, subject, stimuli, self._models["embedding"])
             return stimuli, responses, self.add(embed).output

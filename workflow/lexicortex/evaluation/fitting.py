@@ -55,8 +55,6 @@ class Task:
         """
         targets = Scaled(self._brain(split), split.train.index, standardize=True)
         predicted, arrays = self._fit(self._inputs(self._features(split), split), targets, split)
-        observed = targets.only(split.test.index)
-        arrays |= _scores(observed, predicted, self.frequencies(split), with_terms)
 
         ev, (test_story, part) = training_ev(self.responses, split), split.runs[-1]
         if self.responses.n_repeats[test_story] > 1:
@@ -65,6 +63,8 @@ class Task:
                 arrays |= self._apart_from_choice(split, targets, predicted, halve=ev is None)
             # Voxels are fitted alike whatever their EV, so here the test story's may stand in.
             ev = self.responses.statistic(test_story, "ev") if ev is None else ev
+        observed = targets.only(split.test.index)
+        arrays |= _scores(observed, predicted, self.frequencies(split), with_terms)
         return arrays if ev is None else {**arrays, "ev": ev}
 
     def decode(self, split: Split, ev_threshold: float | None = None) -> Arrays:
@@ -155,7 +155,8 @@ def _scores(
     frequencies: Frequencies | None,
     with_terms: bool = False,
 ) -> Arrays:
-    parts, terms = [], np.empty(predicted.shape if frequencies and with_terms else 0, np.float32)
+    """``with_terms``, the terms of r overwrite ``predicted``, which is as large."""
+    parts = []
     for block in column_blocks(observed.shape[1], TARGETS_PER_BLOCK):
         pair = observed[:, block], predicted[:, block]
         parts.append({"r": correlate(*pair), "r2": r_squared(*pair)})
@@ -164,6 +165,6 @@ def _scores(
             errors = np.clip(score_errors(*pair, frequencies), -6e4, 6e4).astype(np.float16)
             parts[-1]["r_errors"], parts[-1]["r2_errors"] = errors
             if with_terms:
-                terms[:, block] = r_terms(*pair, frequencies)
+                predicted[:, block] = r_terms(*pair, frequencies)
     scores = {name: np.hstack([part[name] for part in parts]) for name in parts[0]}
-    return scores | {"terms": terms} if terms.size else scores
+    return scores | {"terms": predicted} if frequencies and with_terms else scores

@@ -20,6 +20,8 @@ from lexicortex.storage.bundle import PACKAGE, RESOURCES
 
 
 class Report:
+    """Adds to the plan of an analysis. What a config does not call for is not planned."""
+
     def __init__(self, analysis: Analysis) -> None:
         self._analysis, self._study, self._results = analysis, analysis.study, analysis.plan.results
         self._choice, dataset = MapChoice.of(analysis.study), analysis.study.dataset
@@ -40,11 +42,8 @@ class Report:
         page = plan.add(tables.ReportPage(self._results, self._study, shown, after=templates))
         plan.targets += [*shown, page.output]
         for subject, anatomy in analysis.anatomy.items():
-            cells = self._encoded(subject)
-            volumes = figures.Volumes(
-                self._results, subject, anatomy, self._responses[subject], cells
-            )
-            plan.targets += plan.add(volumes).outputs
+            files = anatomy, self._responses[subject], self._encoded(subject)
+            plan.targets += plan.add(figures.Volumes(self._results, subject, *files)).outputs
         for job in self._maps_on_request():
             plan.add(job, on_request=True)
         return plan
@@ -77,15 +76,14 @@ class Report:
         scores, tests, dataset = analysis.scores, analysis.tests, study.dataset
         named = {name: own for p in study.protocols for name, own in table_names(study, p).items()}
         yield tables.ScoreTables(results, scores, named, study.ev_threshold)
-        yield figures.SummaryFigures(
-            results, analysis.lags, scores, tests, study.held_out, dataset.unit
-        )
+        unit = dataset.unit
+        yield figures.SummaryFigures(results, analysis.lags, scores, tests, study.held_out, unit)
         if PUBLISHED in study.protocols:
             quoted, unmapped = RESOURCES / "published/liu-kobayashi-2026.tsv", {"maps": Maps()}
             yield tables.PublishedTable(results, scores, quoted, study.model_copy(update=unmapped))
         if swept := [own for own in study.feature_sets if study.is_sweep(own) and not own.control]:
             fits = [path for own in swept for path in self._leading(own, study.directions[0])]
-            yield figures.LayerFigure(results, fits, dataset.unit)
+            yield figures.LayerFigure(results, fits, unit)
         if not study.held_out:
             return
         decodes, segment = "decoding" in study.directions, study.in_trs(study.statistics.segment)
@@ -96,16 +94,14 @@ class Report:
         if decodes:
             timing, tested = analysis.sources.timing, self._responses.items()
             heard = {s: (analysis.words[story], timing[story]) for s, (_, story) in tested}
-            yield tables.PassageTable(
-                results, self._leading(self._choice.main, "decoding"), heard, segment
-            )
+            fits = self._leading(self._choice.main, "decoding")
+            yield tables.PassageTable(results, fits, heard, segment)
 
     def _of_subjects(self) -> Iterator[Job]:
         study, choice, anatomy = self._study, self._choice, self._analysis.sources.anatomy
         for subject, cells in self._cells.items():
-            if fits := [
-                p for own, seeds in cells.items() if MAPPINGS[own.mapping].has_curves for p in seeds
-            ]:
+            trained = (seeds for own, seeds in cells.items() if MAPPINGS[own.mapping].has_curves)
+            if fits := [path for seeds in trained for path in seeds]:
                 yield figures.TrainingCurves(self._results, subject, fits)
             files, fits = anatomy.get(subject), [p for own in self._encoded(subject) for p in own]
             if fits and files and (files.regions or "overlays.svg" in files.pycortex):
@@ -124,15 +120,9 @@ class Report:
     def _maps(self) -> Iterator[Job]:
         study, choice = self._study, self._choice
         for protocol in study.protocols if "encoding" in study.directions else ():
-            suffix, one = study.suffix(protocol), [choice.subject]
+            suffix, one, everyone = study.suffix(protocol), [choice.subject], study.dataset.subjects
             for name, shows, mapping, subjects, sets in (
-                (
-                    f"figure3{suffix}",
-                    "scores",
-                    choice.mapping,
-                    study.dataset.subjects,
-                    [choice.main],
-                ),
+                (f"figure3{suffix}", "scores", choice.mapping, everyone, [choice.main]),
                 (f"figure4{suffix}", "scores", choice.mapping, one, choice.figure4),
                 (f"difference{suffix}", "differences", choice.mapping, one, choice.difference),
                 (f"partition_{protocol}", "partitions", JOINT, one, choice.partition),
@@ -145,9 +135,8 @@ class Report:
         named: dict[str, list[FitLabels]] = defaultdict(list)
         for own in self._analysis.cells:
             if own.direction == "encoding" and own.mapping != JOINT:
-                named[f"maps/{own.subject}/{own.mapping}/{own.protocol}/{own.features.model}"] += [
-                    own
-                ]
+                name = f"maps/{own.subject}/{own.mapping}/{own.protocol}/{own.features.model}"
+                named[name].append(own)
         return (self._map(name, "scores", cells) for name, cells in named.items())
 
     def _map(self, name: str, shows: Any, cells: list[FitLabels]) -> Job:

@@ -17,16 +17,8 @@ from lexicortex.storage.bundle import PACKAGE
 # Settings reach a job as values, and the others hold nothing that a result depends on.
 WITHOUT_EFFECT = {"settings", "errors", "hardware.needs", "jobs.job"}
 WITHOUT_EFFECT |= {f"storage.{name}" for name in ("atomic", "bundle", "code", "digests", "records")}
-NO_RESULT = {
-    "label",
-    "heading",
-    "needs",
-    "threads",
-    "most_threads",
-    "group",
-    "priority",
-    "is_local",
-}
+NO_RESULT = {"label", "heading"}
+NO_RESULT |= {"needs", "threads", "most_threads", "group", "priority", "is_local"}
 """The members of a class that say only what it is called, and how it is scheduled."""
 
 

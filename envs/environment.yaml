@@ -7,15 +7,12 @@ dependencies:
   - pip
   - pip:
       - accelerate==1.16.0
-      - acres==0.5.0
       - annotated-doc==0.0.7
       - annotated-types==0.9.0
       - anyio==4.17.0
       - argparse-dataclass==2.0.0
       - attrs==26.2.0
       - av==19.2.0
-      - bids-validator==1.14.7.post0
-      - bidsschematools==2.0.1
       - certifi==2026.10.19.post1
       - cffi==2.1.1
       - charset-normalizer==3.5.3
@@ -32,18 +29,15 @@ dependencies:
       - cycler==0.12.1
       - cython==3.3.2
       - defusedxml==0.7.1
-      - docopt==0.6.2
       - docutils==0.22.4
       - dpath==2.2.0
-      - fastjsonschema==2.22.3
+      - fastjsonschema==2.23.0
       - filelock==4.7.0
       - fonttools==4.69.1
-      - formulaic==1.2.2
-      - frozendict==2.5.1
       - fsspec==2026.9.0
       - future==1.0.0
       - gitdb==4.0.12
-      - gitpython==3.3.1
+      - gitpython==3.3.2
       - greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'ppc64le' or platform_machine == 'win32' or platform_machine == 'x86_64'
       - h11==0.16.0 ; sys_platform != 'emscripten'
       - h5py==3.16.0
@@ -57,7 +51,6 @@ dependencies:
       - idna==3.22
       - imageio==2.39.0
       - immutables==0.21
-      - interface-meta==2.0.1
       - jinja2==3.1.6
       - jiter==0.21.0
       - joblib==1.6.0
@@ -81,7 +74,6 @@ dependencies:
       - networkx==3.7
       - nibabel==5.5.0
       - nltk==3.10.4
-      - num2words==0.5.14
       - numba==0.68.1
       - numexpr==2.14.2
       - numpy==2.5.5
@@ -104,13 +96,11 @@ dependencies:
       - openai-whisper==20250625
       - packaging==25.0
       - pandas==3.1.2
-      - pathlib-abc==0.5.2
       - pillow==13.1.0
       - platformdirs==4.16.0
-      - praat-parselmouth==0.4.7
+      - protobuf==7.37.1
       - psutil==7.2.2
       - pulp==3.3.2
-      - pybids==0.22.0
       - pycortex==1.4.0
       - pycparser==3.13 ; implementation_name != 'PyPy'
       - pydantic==2.14.4
@@ -129,6 +119,7 @@ dependencies:
       - safetensors==0.8.0
       - scikit-learn==1.10.0
       - scipy==1.18.1
+      - sentencepiece==0.2.3
       - setuptools==84.2.1
       - shapely==2.2.0
       - shellingham==1.5.4
@@ -158,7 +149,7 @@ dependencies:
       - tokenizers==0.23.3
       - tomlkit==0.15.3
       - torch==2.16.0
-      - tornado==6.6.2
+      - tornado==6.6.3
       - tqdm==4.70.2
       - traitlets==5.16.1
       - transformers==5.27.1
@@ -168,7 +159,6 @@ dependencies:
       - typing-extensions==4.16.0
       - typing-inspection==0.4.5
       - tzdata==2026.6
-      - universal-pathlib==0.3.11
       - urllib3==2.8.1
       - webencodings==0.6.1
       - wrapt==2.5.2

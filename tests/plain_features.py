@@ -16,7 +16,7 @@ def plain_input_embeddings(model, tokenizer, bins):
 
 @torch.inference_mode()
 def plain_hidden_states(model, tokenizer, bins):
-    rows = np.zeros((len(bins), model.config.hidden_size), np.float32)
+    rows = np.zeros((len(bins), model.config.get_text_config().hidden_size), np.float32)
     for row, words in enumerate(bins):
         if words:
             text = tokenizer(" ".join(words), return_tensors="pt", return_special_tokens_mask=True)

@@ -75,3 +75,12 @@ def install_and_run_demo(source, parent):
 def build_wheel(folder):
     run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder], ROOT)
     return next(folder.glob("*.whl"))
+
+
+def site_profile(folder, resources=(), **settings):
+    """The shipped profile, with a site's changes."""
+    config = yaml.safe_load((ROOT / "profiles/slurm/config.yaml").read_text()) | settings
+    config["default-resources"].update(resources)
+    (folder / "site").mkdir(exist_ok=True)
+    (folder / "site/config.yaml").write_text(yaml.safe_dump(config))
+    return f"--workflow-profile={folder / 'site'}"

@@ -1,6 +1,7 @@
 """One simulated study, saved in each format of responses."""
 
 import json
+from itertools import product
 
 import h5py
 import nibabel
@@ -8,14 +9,20 @@ import numpy as np
 import pandas as pd
 import pytest
 from nibabel import cifti2, gifti
+from nilearn.maskers import NiftiLabelsMasker
+from scipy.io import savemat
 
 from lexicortex import Study
+from lexicortex.datasets.fmriprep import confounds_file, find_runs, mask_file
 from lexicortex.datasets.scan import Scan
 from lexicortex.datasets.scans import open_scan
 from lexicortex.datasets.simulation import language_sources
 from lexicortex.datasets.sources import Sources
+from lexicortex.datasets.target_names import name_targets
 from lexicortex.errors import InputError
+from lexicortex.errors.presence import check_fetched
 from lexicortex.evaluation.checks import check_data
+from lexicortex.settings.scans import FMRIPrep
 from lexicortex.stimulus import Timing
 
 TR, N_TRS, N_REPEATS = 1.5, 330, 3
@@ -25,12 +32,31 @@ FUNC = "deriv/sub-01/ses-{repeat}/func/sub-01_ses-{repeat}_task-tale_"
 MOTION = [f"{kind}_{axis}" for kind in ("trans", "rot") for axis in "xyz"]
 CLEAN = {"detrend": True, "standardize": True, "confounds": MOTION}
 TABLES = {"confounds": FUNC + "desc-confounds_timeseries.tsv", "clean": CLEAN}
+NAMES = [f"area {n}" for n in range(MASK.sum())]
+TEXTS = {
+    ".txt": lambda path, run: np.savetxt(path, run, "%16.8e"),
+    ".1D": lambda path, run: np.savetxt(path, run, header="\t#".join(NAMES), delimiter="\t"),
+    ".tsv": lambda path, run: pd.DataFrame(run, columns=NAMES).to_csv(path, sep="\t", index=False),
+    ".csv": lambda path, run: pd.DataFrame(run).to_csv(path),
+    "-timed.csv": lambda path, run: pd.DataFrame(run, TR * np.arange(len(run)), NAMES).to_csv(
+        path, sep=";", decimal=",", index_label="Zeit"
+    ),
+}
 BIDS = {"folder": "deriv", "repeats": True}
 FORMATS = {
     "npy": {"responses": "run{repeat}.npy", **TABLES},
     "hdf5": {"responses": "run{repeat}.h5", **TABLES},
     "nifti": {"responses": FUNC + "space-T1w_desc-preproc_bold.nii.gz", **TABLES}
     | {"anatomy": {"mask": "mask.nii"}},
+    **{
+        name: {"responses": f"run{{repeat}}{name}", **TABLES}
+        for name in (*TEXTS, ".npz", ".mat", "-7.3.mat", ".ptseries.nii")
+    },
+    **{
+        f"transposed {name}": {"responses": f"turned{{repeat}}{name}", "transpose": True, **TABLES}
+        for name in (".npy", ".csv", "-7.3.mat")
+    },
+    "halves": {"responses": "run{repeat}{hemi}.npy", **TABLES},
     "gifti": {"responses": FUNC + "hemi-{hemi}_space-fsnative_bold.func.gii", **TABLES},
     "cifti": {"responses": FUNC + "space-fsLR_den-91k_bold.dtseries.nii", **TABLES},
     **{
@@ -38,6 +64,30 @@ FORMATS = {
         for kind in ("volume", "gifti", "cifti")
     },
 }
+
+
+def save_as_matlab_7_3(path, array):
+    """HDF5 after a header of 512 bytes, with the axes in reverse."""
+    with h5py.File(path, "w", userblock_size=512) as file:
+        file["study/bold"], file["tr"] = array.T, [[TR]]
+        file["study/bold"].attrs["MATLAB_class"] = np.bytes_("single")
+
+
+def save_as_parcels(folder, repeat, run):
+    for name, save in TEXTS.items():
+        save(folder / f"run{repeat}{name}", run.astype(float))
+    np.savez_compressed(folder / f"run{repeat}.npz", series=run, names=NAMES, notes={"a": 1})
+    savemat(folder / f"run{repeat}.mat", {"study": {"bold": run, "tr": TR}, "name": "tale"})
+    save_as_matlab_7_3(folder / f"run{repeat}-7.3.mat", run)
+    save_as_matlab_7_3(folder / f"turned{repeat}-7.3.mat", run.T)
+    np.save(folder / f"turned{repeat}.npy", run.T)
+    pd.DataFrame(run.T.astype(float), NAMES).to_csv(folder / f"turned{repeat}.csv")
+    for side, half in zip("LR", np.split(run, [25], axis=1), strict=True):
+        np.save(folder / f"run{repeat}{side}.npy", half)
+    voxels = cifti2.BrainModelAxis.from_mask(MASK, affine=AFFINE)
+    parcels = cifti2.ParcelsAxis.from_brain_models([(a, voxels[[n]]) for n, a in enumerate(NAMES)])
+    image = cifti2.Cifti2Image(run, (cifti2.SeriesAxis(0, TR, N_TRS), parcels))
+    nibabel.save(image, folder / f"run{repeat}.ptseries.nii")
 
 
 def save_run(folder, repeat, run, motion):
@@ -97,6 +147,8 @@ def voxel_scores(settings, features=None):
 
 
 def test_every_format_gives_the_same_scores_and_cleaning_recovers_the_signal(folder):
+    for repeat in (1, 2, 10):
+        save_as_parcels(folder, repeat, np.load(f"run{repeat}.npy"))
     scores = {name: voxel_scores(settings) for name, settings in FORMATS.items()}
     for r in scores.values():
         np.testing.assert_allclose(r, scores["npy"], atol=1e-6)
@@ -179,3 +231,116 @@ def test_a_story_can_be_one_session_of_a_task(folder):
     settings = {"fmriprep": {"folder": "deriv"}, "by_story": {"tale": {"entities": {"ses": 10}}}}
     ((file,),) = locate(settings)[1].scans["01"]["tale"].runs
     assert "ses-10" in file
+
+
+def names_of(settings):
+    sources = locate(settings)[1]
+    return name_targets(sources.scans["01"].values(), sources.target_names)
+
+
+def test_a_header_names_the_columns_and_a_transposed_matrix_is_named_as_such(folder):
+    for repeat in (1, 2, 10):
+        save_as_parcels(folder, repeat, np.load(f"run{repeat}.npy"))
+    for name in (".1D", ".tsv", "-timed.csv", ".ptseries.nii", "transposed .csv"):
+        assert names_of(FORMATS[name]) == NAMES
+    assert names_of(FORMATS[".txt"])[:2] == ["1", "2"]
+    assert names_of(FORMATS[".mat"] | {"target_names": NAMES}) == NAMES
+    for name in (".npy", ".csv", "-7.3.mat"):
+        with pytest.raises(InputError, match="looks transposed"):
+            locate(FORMATS[f"transposed {name}"] | {"transpose": None})
+    for names, message in ((NAMES[::-1], "another order"), (NAMES[1:], f"{len(NAMES)} columns")):
+        with pytest.raises(InputError, match=message):
+            locate(FORMATS[".tsv"] | {"target_names": names})
+    pd.read_csv("run2.tsv", sep="\t")[NAMES[::-1]].to_csv("run2.tsv", sep="\t", index=False)
+    with pytest.raises(InputError, match=r"Series 1 is 'area 0' in run1\.tsv"):
+        locate(FORMATS[".tsv"])
+
+
+LABELS = np.random.default_rng(1).choice([0, 3, 7, 20], MASK.sum()).astype(np.int32)
+LABELS[4], REGIONS = 3, {0: "???", 3: "front", 7: "side", 20: "back"}
+
+
+def save_atlases():
+    volume = np.zeros(MASK.shape, np.int32)
+    volume[MASK] = LABELS
+    nibabel.save(nibabel.Nifti1Image(volume, AFFINE), "atlas.nii.gz")
+    flipped = AFFINE @ nibabel.affines.from_matvec(np.diag([-1, 1, 1]), [4, 0, 0])
+    nibabel.save(nibabel.Nifti1Image(volume[::-1], flipped), "atlas-MNI.nii")
+    table = gifti.GiftiLabelTable()
+    for key, name in REGIONS.items():
+        table.labels.append(label := gifti.GiftiLabel(key))
+        label.label = name
+    for side, half in zip("LR", np.split(LABELS, [25]), strict=True):
+        arrays = [gifti.GiftiDataArray(half, "label")]
+        nibabel.save(gifti.GiftiImage(darrays=arrays, labeltable=table), f"{side}.label.gii")
+        places, colours = np.searchsorted([*REGIONS], half), np.arange(1, 17).reshape(4, 4)
+        nibabel.freesurfer.write_annot(
+            f"{side.lower()}h.annot", places, colours, [*REGIONS.values()]
+        )
+    kept = np.flatnonzero(LABELS)[::-1]
+    voxels = cifti2.BrainModelAxis.from_mask(MASK, affine=AFFINE)[kept]
+    names = cifti2.LabelAxis(["atlas"], [{k: (name, (0, 0, 0, 1)) for k, name in REGIONS.items()}])
+    nibabel.save(cifti2.Cifti2Image(LABELS[None, kept], (names, voxels)), "atlas.dlabel.nii")
+
+
+def parcel_means(settings):
+    with open_scan(locate(settings)[1].scans["01"]["tale"]) as repeats:
+        return repeats.raw(slice(None))[0]
+
+
+def test_an_atlas_gives_the_means_of_its_live_voxels_in_each_format(folder):
+    save_atlases()
+    run, live = np.load("run1.npy")[4:-2].astype(float), np.arange(len(LABELS)) != 4
+    sides = np.arange(len(LABELS)) < 25, np.arange(len(LABELS)) >= 25
+    whole, halves = (
+        np.column_stack(
+            [run[:, (n == LABELS) & live & own].mean(1) for own in parts for n in (3, 7, 20)]
+        )
+        for parts in ([True], sides)
+    )
+    bold = FORMATS["nifti"]["responses"].format(repeat=1)
+    nilearn = NiftiLabelsMasker("atlas.nii.gz", standardize=None).fit_transform(bold)
+    np.testing.assert_allclose(whole[:, 1:], nilearn[4:-2, 1:], rtol=1e-6)
+    (folder / "names.txt").write_text("0 none\n20 back\n3 front\n7 side\n")
+    volume = {"atlas": "atlas.nii.gz", "target_names": "names.txt"}
+    for settings in (
+        FORMATS["nifti"] | volume | {"anatomy": {}},
+        FORMATS["fmriprep volume"] | volume,
+        FORMATS["fmriprep cifti"] | {"atlas": "atlas.dlabel.nii"},
+    ):
+        np.testing.assert_allclose(parcel_means(settings), whole, rtol=1e-12)
+        assert names_of(settings) == ["front", "side", "back"]
+    for atlas in ("{hemi}.label.gii", "{hemi}.annot"):
+        np.testing.assert_allclose(
+            parcel_means(settings := FORMATS["gifti"] | {"atlas": atlas}), halves
+        )
+        assert names_of(settings)[2:4] == ["L back", "R front"]
+    with pytest.raises(InputError, match="cannot divide"):
+        locate(FORMATS["cifti"] | {"atlas": "atlas.nii.gz"})
+
+    with pytest.raises(InputError, match="different grids"):
+        locate(FORMATS["fmriprep volume"] | {"atlas": "atlas-MNI.nii"})
+    for path in [*folder.rglob("*space-T1w*")]:
+        path.rename(str(path).replace("T1w", "MNI152NLin6Asym"))
+    resampled = parcel_means(FORMATS["fmriprep volume"] | {"atlas": "atlas-MNI.nii"})
+    np.testing.assert_allclose(resampled, whole, rtol=1e-12)
+
+
+def test_any_entity_chooses_a_run_and_its_echoes_share_confounds_and_a_mask(tmp_path):
+    (func := tmp_path / "sub-01/func").mkdir(parents=True)
+    for ce, cohort in product(("gd", "none2"), (1, 2)):
+        run, grid = f"sub-01_task-tale_ce-{ce}_", f"space-MNIInfant_cohort-{cohort}_"
+        for echo, desc in product((1, 2), ("preproc", "smooth")):
+            (func / f"{run}echo-{echo}_{grid}desc-{desc}_bold.nii.gz").touch()
+        (func / f"{run}{grid}desc-brain_mask.nii.gz").touch()
+    (table := func / "sub-01_task-tale_ce-gd_desc-confounds_regressors.tsv").symlink_to(
+        "/annex/objects/a"
+    )
+    wanted = {"task": "tale", "ce": "gd", "cohort": "2", "echo": "1"}
+    ((bold,),) = find_runs(FMRIPrep(folder=tmp_path), "01", wanted)
+    assert bold.name.endswith("ce-gd_echo-1_space-MNIInfant_cohort-2_desc-preproc_bold.nii.gz")
+    assert mask_file(bold).name.endswith("ce-gd_space-MNIInfant_cohort-2_desc-brain_mask.nii.gz")
+    with pytest.raises(InputError, match=f"datalad get '{table}'"):
+        check_fetched(confounds_file(bold))
+    ((smooth,),) = find_runs(FMRIPrep(folder=tmp_path), "01", wanted | {"desc": "smooth"})
+    assert "smooth" in smooth.name and mask_file(smooth) == mask_file(bold)

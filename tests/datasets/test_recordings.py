@@ -29,7 +29,7 @@ def test_a_pickle_opens_only_with_its_checksum(tmp_path):
 
 def test_names_a_wrong_key_a_wrong_shape_and_a_cut_file(tmp_path):
     with h5py.File(tmp_path / "key.h5", "w") as file:
-        file["bold"] = np.eye(3)
+        file["bold"] = file["motion"] = np.eye(3)
     np.save(tmp_path / "volume.npy", np.zeros((2, 2, 2, 2)))
     (tmp_path / "cut.h5").write_bytes((tmp_path / "key.h5").read_bytes()[:500])
     messages = {"key.h5": "bold", "volume.npy": r"\(2, 2, 2, 2\)", "cut.h5": "incomplete"}

@@ -7,6 +7,7 @@ from lexicortex.evaluation.checks import check_data
 from lexicortex.protocols.registry import PROTOCOLS
 from lexicortex.settings.study import Demands
 from lexicortex.stimulus import Timing
+from lexicortex.stimulus.word_file import WordFile
 
 
 @pytest.fixture
@@ -17,7 +18,7 @@ def check(tmp_path, words):
         files = {f"s{i}": str(tmp_path / f"{i}.npy") for i in range(len(shapes))}
         for file, shape in zip(files.values(), shapes, strict=True):
             np.lib.format.open_memmap(file, "w+", "f4", shape)
-        stories = dict.fromkeys(files, str(tmp_path / "words.csv"))
+        stories = dict.fromkeys(files, WordFile(tmp_path / "words.csv"))
         protocols = [PROTOCOLS[protocol](test_story="s0", validation=validation)]
         return check_data(
             scans={"A": {story: Scan([[file]], tr) for story, file in files.items()}},

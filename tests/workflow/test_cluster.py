@@ -3,11 +3,10 @@ import shutil
 import subprocess
 
 import pytest
-import yaml
 
 from fakes import ROOT
 from lexicortex.hardware import needs
-from running import planned, snakemake
+from running import planned, site_profile, snakemake
 from small_study import assert_same_scores, write_small_study
 
 NO_NETWORK = """
@@ -22,15 +21,6 @@ sys.addaudithook(refuse)
 GPU_RULES = {"transcribe", "extract_features", "fit_bilstm"}
 
 
-def profile(folder, resources=(), **settings):
-    """The shipped profile, with a site's changes."""
-    config = yaml.safe_load((ROOT / "profiles/slurm/config.yaml").read_text()) | settings
-    config["default-resources"].update(resources)
-    (folder / "site").mkdir(exist_ok=True)
-    (folder / "site/config.yaml").write_text(yaml.safe_dump(config))
-    return f"--workflow-profile={folder / 'site'}"
-
-
 def requests(output):
     """The resources of each job of a dry run, by its first output."""
     jobs = re.findall(r"(?s)rule (\w+):.*?output: ([^,\n]+).*?resources: ([^\n]+)", output)
@@ -43,7 +33,9 @@ def requests(output):
 
 def test_the_paper_plans_whole_with_no_network_and_as_the_manual_says(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(NO_NETWORK)
-    jobs = planned(tmp_path, ROOT / "config/paper.yaml", profile(tmp_path), PYTHONPATH=tmp_path)
+    jobs = planned(
+        tmp_path, ROOT / "config/paper.yaml", site_profile(tmp_path), PYTHONPATH=tmp_path
+    )
     assert (jobs["extract_features"], jobs["prepare_responses"]) == (20, 3)
     manual = (ROOT / "docs/clusters.md").read_text(encoding="utf-8")
     assert f"{sum(jobs.values()):,} jobs" in manual
@@ -72,7 +64,7 @@ def test_a_model_asks_for_what_its_size_needs_as_the_profile_says(tmp_path, llam
     config["models"] = {"id": str(llama), "dtype": "bfloat16"}
     (record := tmp_path / "results/small/models/llama/hs.json").parent.mkdir(parents=True)
     record.write_text(f'{{"folder": "{llama}"}}')
-    jobs = requests(snakemake(tmp_path, config, "--dry-run", profile(tmp_path, site)))
+    jobs = requests(snakemake(tmp_path, config, "--dry-run", site_profile(tmp_path, site)))
     job = jobs["results/small/features/llama/hs.h5"]
     assert {key: job[key] for key in ("gpu", "gres", "slurm_partition") if key in job} == asked
     assert 16_060 < int(job["mem_mb"]) < 40_000
@@ -102,7 +94,7 @@ def test_the_demo_gives_the_same_scores_on_slurm(tmp_path, demo):
         pytest.skip("SLURM is not up")
     site = {"slurm-no-account": True, "slurm-status-command": "squeue"}
     site |= {"slurm-init-seconds-before-status-checks": 5, "seconds-between-status-checks": 5}
-    output = snakemake(tmp_path, None, profile(tmp_path, **site), HF_HUB_OFFLINE=1)
+    output = snakemake(tmp_path, None, site_profile(tmp_path, **site), HF_HUB_OFFLINE=1)
     assert_same_scores(tmp_path / "results/demo", demo / "results/demo", tolerance=1e-5)
 
     listing = ["squeue", "--noheader", "--states=all", "--format=%i %P %b %k"]

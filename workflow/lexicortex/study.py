@@ -15,6 +15,7 @@ from lexicortex.evaluation.fits import FIT_FILE, read_fit
 from lexicortex.hardware.threads import limit_threads
 from lexicortex.jobs.analysis import Analysis
 from lexicortex.jobs.data import PrepareResponses
+from lexicortex.jobs.features import ExtractFeatures
 from lexicortex.jobs.job import Job
 from lexicortex.jobs.plan import Plan
 from lexicortex.jobs.report import Report
@@ -159,7 +160,9 @@ class Study:
         sources = Sources(study, strict=False)
         due = [] if sources.problems else Report(Analysis(study, sources)).plan().due()
         unread = [job.subject for job in due if isinstance(job, PrepareResponses)]
-        lines, problems = survey(study, sources, sources.scans if sources.problems else unread)
+        untried = [job.model for job in due if isinstance(job, ExtractFeatures)]
+        waiting = (sources.scans, study.networks) if sources.problems else (unread, untried)
+        lines, problems = survey(study, sources, *waiting)
         print("\n".join(lines))
         if problems:
             raise list_problems("The study cannot run yet:", problems)

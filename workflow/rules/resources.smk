@@ -3,14 +3,31 @@
 import math
 
 import psutil
+from snakemake.resources import GroupResources
 
 from lexicortex.hardware.devices import has_nvidia_driver
 from lexicortex.hardware.needs import megabytes
 from lexicortex.jobs.job import Job
 
-SITE = {name: own.raw for name, own in workflow.resource_settings.default_resources.items()}
-HAS_GPUS = str(SITE.get("gpu_partition", "none")).lower() != "none"
-GPU_REQUEST, _, GPU_TYPE = str(SITE.get("gpu_request", "gpu")).partition(":")
+SITE = dict((workflow.resource_settings.default_resources or {}).items())
+
+
+def site(name, default=None, wildcards=None, input=(), attempt=1, threads=1):
+    """A value under the profile's default-resources, where Snakemake takes it for an expression."""
+    if name not in SITE:
+        return default
+    known = {"input": input, "attempt": attempt, "threads": threads}
+    return SITE[name].evaluate(wildcards, **known, rulename=None, async_run=None).value
+
+
+HAS_GPUS = str(site("gpu_partition")).lower() not in ("none", "false", "")
+GPU_REQUEST, _, GPU_TYPE = str(site("gpu_request", "gpu")).partition(":")
+MOST_MINUTES = site("most_minutes", 10**6)
+
+if not isinstance(MOST_MINUTES, int) or MOST_MINUTES < 1:
+    raise SystemExit(
+        f"The profile's most_minutes is {MOST_MINUTES!r}. Expected a number, as in 90."
+    )
 
 if GPU_REQUEST not in ("gpu", "gres"):
     raise SystemExit(f"The profile's gpu_request is {GPU_REQUEST!r}. Expected gpu or gres.")
@@ -20,6 +37,17 @@ if "slurm_partition" not in SITE and workflow.local_exec:
         workflow.register_resource("mem_mb", int(0.8 * psutil.virtual_memory().total / 1e6))
     if "gpu_turns" not in workflow.global_resources and has_nvidia_driver():
         workflow.register_resource("gpu_turns", 1)
+
+
+def within_limits(*arguments, add_up=GroupResources.basic_layered, **options):
+    """Snakemake adds up the times and the GPUs of a group's jobs, and has no limit for the sums."""
+    total = add_up(*arguments, **options)
+    if "runtime" in total:
+        total["runtime"] = min(total["runtime"], MOST_MINUTES)
+    return total | ({"nodes": 1} if total.get("gpu", 0) > 1 or "nodes" in total else {})
+
+
+GroupResources.basic_layered = within_limits
 
 
 def sized(like):
@@ -35,10 +63,10 @@ def sized(like):
     def on_gpu(wildcards):
         return HAS_GPUS and find(wildcards).gpu
 
-    def count_gpus(wildcards, input, request):
+    def count_gpus(wildcards, input, request=GPU_REQUEST):
         if not (on_gpu(wildcards) and request == GPU_REQUEST):
             return None
-        share = estimate(wildcards, input).gpu_mb / (1000 * float(SITE.get("gpu_memory_gb", 40)))
+        share = estimate(wildcards, input).gpu_mb / (1000 * float(site("gpu_memory_gb", 40)))
         return max(math.ceil(share), 1)
 
     def gres(wildcards, input):
@@ -49,7 +77,11 @@ def sized(like):
         minutes = estimate(wildcards, input).minutes
         if on_gpu(wildcards):
             minutes = min(minutes, 15 + minutes / 10)
-        return min(minutes * 2 ** (attempt - 1), int(SITE.get("most_minutes", 10**6)))
+        return min(minutes * 2 ** (attempt - 1), MOST_MINUTES)
+
+    def partition(wildcards, input, attempt, threads):
+        name = "gpu_partition" if on_gpu(wildcards) else "slurm_partition"
+        return site(name, None, wildcards, input, attempt, threads)
 
     return {
         "mem_mb": lambda w, input, attempt: estimate(w, input).mem_mb * 1.5 ** (attempt - 1),
@@ -58,5 +90,7 @@ def sized(like):
         "gpu_model": lambda w: (GPU_TYPE or None) if on_gpu(w) and GPU_REQUEST == "gpu" else None,
         "gres": gres,
         "gpu_turns": lambda wildcards: 1 if find(wildcards).gpu else None,
-        "slurm_partition": lambda w: SITE.get("gpu_partition" if on_gpu(w) else "slurm_partition"),
+        "slurm_partition": partition,
+        # SLURM may otherwise spread the GPUs of one process over several nodes.
+        "nodes": lambda w, input: 1 if (count_gpus(w, input) or 0) > 1 else site("nodes"),
     }

@@ -8,15 +8,22 @@ import numpy as np
 
 from lexicortex.arrays import FloatArray
 from lexicortex.errors import InputError, suggest
-from lexicortex.storage.delimited import as_number, read_all_columns
+from lexicortex.storage.numbers import as_number, read_numbers
 
 # fMRIPrep writes these only for a run that has any.
 MAY_BE_ABSENT = ("cosine*", "non_steady_state_outlier*", "motion_outlier*")
 
 
-def read_confounds(path: str, patterns: Sequence[str], n_trs: int) -> FloatArray:
-    """The matching columns. A missing value, as in a derivative's first row, is the mean."""
-    header, rows = read_all_columns(Path(path), n_trs)
+def read_confounds(
+    path: str, patterns: Sequence[str], n_trs: int, trim: Sequence[int] = (0, 0)
+) -> FloatArray:
+    """The matching columns. A missing value, as in a derivative's first row, is the mean.
+
+    ``trim`` counts the rows at each end whose volumes the scan lacks.
+    """
+    table = read_numbers(Path(path), n_trs + sum(trim))
+    places = [str(n) * any(cells) for n, cells in enumerate(table.columns(), start=1)]
+    header, rows = [name.lower() for name in table.header] or places, table.rows
     named = {column: name for column, name in enumerate(header) if name}
     chosen: set[int] = set()
     for pattern in patterns:
@@ -35,10 +42,17 @@ def read_confounds(path: str, patterns: Sequence[str], n_trs: int) -> FloatArray
                     "dataset.clean.confounds."
                 )
             values[row, place] = value
-    if len(rows) != n_trs:
+    if len(rows) != n_trs + sum(trim):
+        advice = ""
+        if (extra := len(rows) - n_trs) > 0:
+            advice = (
+                f" If the scan's file lacks the first {extra} volumes, set dataset.confounds_trim "
+                f"to [{extra}, 0]."
+            )
         raise InputError(
-            f"{path} has {len(rows)} rows of confounds, but its run has {n_trs} TRs. "
-            "Expected a row for each TR before dataset.trim."
+            f"{path} has {len(rows)} rows of confounds, but its run has {n_trs} TRs. Expected a "
+            f"row for each TR before dataset.trim{f', and {sum(trim)} more' * any(trim)}.{advice}"
         )
+    values = values[trim[0] :][:n_trs]
     known = ~np.isnan(values)
     return np.where(known, values, values.sum(0, where=known) / np.maximum(known.sum(0), 1))

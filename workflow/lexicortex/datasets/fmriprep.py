@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from functools import cache
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,14 +13,15 @@ if TYPE_CHECKING:
     from lexicortex.settings.scans import FMRIPrep
 
 ENDINGS = {
-    "volume": ("_desc-preproc_bold.nii.gz", "_desc-preproc_bold.nii"),
+    "volume": ("_bold.nii.gz", "_bold.nii"),
     "gifti": ("_bold.func.gii",),
     "cifti": ("_bold.dtseries.nii",),
 }
-LONG_NAMES = {"ses": "session", "acq": "acquisition", "dir": "direction", "rec": "reconstruction"}
-OF_A_REPEAT = {"session", "run", "direction"}
-OF_A_FILE = {"hemi", "extension"}
-AFTER_THE_RUN = re.compile(r"_(hemi|space|cohort|res|den|desc)-[^_]+|_bold\..*$")
+SHORT_NAMES = {"session": "ses", "acquisition": "acq", "direction": "dir", "reconstruction": "rec"}
+SHORT_NAMES |= {"ceagent": "ce", "resolution": "res", "density": "den", "subject": "sub"}
+OF_A_REPEAT = ("ses", "run", "dir")
+OF_A_GRID = ("space", "cohort", "res")
+ENTITY = re.compile(r"([^_-]+)-([^_.]+)")
 type Entities = dict[str, str]
 
 
@@ -33,26 +34,27 @@ def find_runs(settings: FMRIPrep, subject: str, wanted: Entities) -> list[list[P
         raise InputError(
             f"{folder} has no func/*{ENDINGS[settings.format][0]}. Check dataset.fmriprep.format."
         )
+    wanted = {SHORT_NAMES.get(key.lower(), key.lower()): value for key, value in wanted.items()}
+    wanted = ({"desc": "preproc"} if settings.format == "volume" else {}) | wanted
     # fMRIPrep names no space for the scanner's own.
-    for key, value in ((LONG_NAMES.get(key, key), value) for key, value in wanted.items()):
+    for key, value in wanted.items():
         present = {entities.get(key, "none") for entities in files.values()}
         files = {f: e for f, e in files.items() if _plain(e.get(key, "none")) == _plain(value)}
         if not files:
             raise InputError(f"{folder} has no run with {key} {value!r}. {suggest(value, present)}")
-    keys = {key for entities in files.values() for key in entities} - OF_A_REPEAT - OF_A_FILE
+    keys = {key for entities in files.values() for key in entities} - {*OF_A_REPEAT, "hemi"}
     varying = {key: sorted({own.get(key, "none") for own in files.values()}) for key in keys}
     if choices := {key: values for key, values in varying.items() if len(values) > 1}:
         raise InputError(f"{folder} has several of {choices}. Choose in dataset.fmriprep.entities.")
 
     runs: dict[tuple[str, ...], list[Path]] = defaultdict(list)
     for file, entities in files.items():
-        runs[tuple(entities.get(key, "").zfill(20) for key in ("session", "run", "direction"))] += [
-            file
-        ]
+        runs[tuple(entities.get(key, "").zfill(20) for key in OF_A_REPEAT)].append(file)
     if len(runs) > 1 and not settings.repeats:
         raise InputError(
-            f"{folder} has {len(runs)} runs of {wanted}. If each is the same story again, set "
-            "dataset.fmriprep.repeats to true. If not, give each story its run in dataset.by_story."
+            f"{folder} has {len(runs)} runs of the task {wanted['task']!r}. If each is the same "
+            "story again, set dataset.fmriprep.repeats to true. If not, give each story its run in "
+            "dataset.by_story."
         )
     expected = ("L", "R") if settings.format == "gifti" else (None,)
     for own in runs.values():
@@ -66,28 +68,40 @@ def find_runs(settings: FMRIPrep, subject: str, wanted: Entities) -> list[list[P
 
 def confounds_file(bold: Path) -> Path:
     """fMRIPrep called these regressors before release 20.2."""
-    stem = AFTER_THE_RUN.sub("", bold.name)
-    new, old = (
-        bold.with_name(f"{stem}_desc-confounds_{n}.tsv") for n in ("timeseries", "regressors")
-    )
-    return old if old.exists(follow_symlinks=False) and not new.exists() else new
+    return _companion(bold, "confounds", ("timeseries.tsv", "regressors.tsv"), ())
 
 
 def mask_file(bold: Path) -> Path:
-    return bold.with_name(bold.name.replace("_desc-preproc_bold.", "_desc-brain_mask."))
+    return _companion(bold, "brain", ("mask.nii.gz", "mask.nii"), OF_A_GRID)
+
+
+def _companion(bold: Path, desc: str, endings: Sequence[str], same: Sequence[str]) -> Path:
+    """The file of the same run, fetched or not. All echoes share one, which names none of them."""
+    own = _entities(bold.name) | {"desc": desc}
+    for ending in endings:
+        found = [(_entities(path.name), path) for path in bold.parent.glob(f"sub-*_{ending}")]
+        fitting = [
+            (len(theirs), path)
+            for theirs, path in found
+            if theirs.items() <= own.items()
+            and all(
+                theirs.get(key) == own.get(key) for key in ("desc", "task", *OF_A_REPEAT, *same)
+            )
+        ]
+        if fitting:
+            return max(fitting)[1]
+    others = {"echo", "hemi", "den", "desc", *OF_A_GRID} - {*same}
+    stem = "_".join(f"{key}-{value}" for key, value in own.items() if key not in others)
+    return bold.with_name(f"{stem}_desc-{desc}_{endings[0]}")
 
 
 def _index(folder: Path, kind: str) -> dict[Path, Entities]:
-    """A whole BIDSLayout can take minutes to build, and the workflow starts many times."""
     files = sorted([*folder.glob("func/sub-*"), *folder.glob("ses-*/func/sub-*")])
     return {file: _entities(file.name) for file in files if file.name.endswith(ENDINGS[kind])}
 
 
-@cache
 def _entities(name: str) -> Entities:
-    from bids.layout import parse_file_entities  # slow to import, and most studies do without
-
-    return {key: str(value) for key, value in parse_file_entities(f"/{name}").items()}
+    return dict(ENTITY.findall(name))
 
 
 def _plain(value: str) -> str:

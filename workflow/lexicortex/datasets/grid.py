@@ -9,7 +9,7 @@ import numpy as np
 from nibabel.filebasedimages import ImageFileError
 from numpy.typing import NDArray
 
-from lexicortex.arrays import FloatArray, IntArray
+from lexicortex.arrays import BoolArray, FloatArray, IntArray
 from lexicortex.errors import InputError
 from lexicortex.storage.atomic import atomic_write
 
@@ -71,9 +71,24 @@ def read_mask(path: str | Path, order: Order) -> Grid:
     inside = values > 0
     if not inside.any():
         raise InputError(f"{path} has no voxel above zero. Check dataset.anatomy.mask.")
+    return grid_of(image, inside, order)
+
+
+def grid_of(image: Any, inside: BoolArray, order: Order) -> Grid:
     voxels = np.argwhere(inside) if order == "nilearn" else np.argwhere(inside.T)[:, ::-1]
     space = int(image.header["sform_code"]) or int(image.header["qform_code"]) or 2
     return Grid(inside.shape, image.affine, voxels, space)
+
+
+def whole_labels(values: FloatArray, path: str | Path) -> IntArray:
+    """NaN is no label."""
+    labels = np.nan_to_num(values).clip(-1, 2**31 - 1)
+    if np.abs(labels - labels.round()).max(initial=0) > 1e-3:
+        raise InputError(
+            f"{path} holds fractions. Expected one whole number a region. If it was resampled, "
+            "do that again by nearest neighbour."
+        )
+    return labels.round().astype(int)
 
 
 def read_volume(path: str | Path) -> tuple[Any, FloatArray]:

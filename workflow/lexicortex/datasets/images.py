@@ -24,14 +24,15 @@ class ImageSeries:
     ----------
     shape : the numbers of TRs and voxels
     tr : the seconds between volumes, if the header says
+    names : of the parcels of a CIFTI file that has them
     """
 
-    dtype, ndim = np.dtype(np.float32), 2
+    dtype = np.dtype(np.float32)
 
     def __init__(self, paths: Sequence[str], grid: Grid | None) -> None:
         self._paths, self._grid = paths, grid
         self.tr: float | None = None
-        self.simulated = False
+        self.simulated, self.names = False, list[str]()
         image = nibabel.load(path := paths[0])
         if isinstance(image, nibabel.GiftiImage):
             sides = [_surface(side) for side in (image, *map(nibabel.load, paths[1:]))]
@@ -40,8 +41,10 @@ class ImageSeries:
             self.shape = (len(sides[0]), sum(side.shape[1] for side in sides))
         elif isinstance(image, nibabel.Cifti2Image):
             if not isinstance(series := image.header.get_axis(0), nibabel.cifti2.SeriesAxis):
-                raise InputError(f"{path} is not a time series. Expected a .dtseries.nii file.")
+                raise InputError(f"{path} is not a time series. Expected .dtseries or .ptseries.")
             self.shape, self.tr = image.shape, series.step
+            if isinstance(parcels := image.header.get_axis(1), nibabel.cifti2.ParcelsAxis):
+                self.names = parcels.name.tolist()
         else:
             if image.ndim != 4:
                 raise InputError(f"{path} has the shape {image.shape}. Expected a 4-D series.")
@@ -54,7 +57,6 @@ class ImageSeries:
                 self.tr = unit * float(image.header.get_zooms()[3])
         # Many programs leave a TR of 0 or 1 in the header, whatever it was.
         self.tr = None if self.tr in (0, 1) else self.tr
-        self.size = self.shape[0] * self.shape[1]
 
     def __getitem__(self, key: Any) -> FloatArray:
         return self._values[key]

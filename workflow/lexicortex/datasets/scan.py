@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-IMAGE = re.compile(r"(\.(func|dtseries))?\.(nii(\.gz)?|gii)$", re.IGNORECASE)
+IMAGE = re.compile(r"(\.(func|[dp]tseries))?\.(nii(\.gz)?|gii)$", re.IGNORECASE)
+TEXT = (".txt", ".tsv", ".csv", ".1d", ".dat")
+
+
+def is_volume(path: str) -> bool:
+    image = IMAGE.search(path)
+    return image is not None and image[0].lower() in (".nii", ".nii.gz")
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,10 @@ class Scan:
     cutoff : the shortest period of drift to remove, in seconds, if any is
     confounds : a table for each run, if any
     screen : whether to fill dropouts and look for faults, as published data does not need
+    confounds_trim : the rows at each end of those tables whose volumes the files lack
+    array : the name of the responses, in a file of several arrays
+    transpose : whether a matrix has a row for each voxel, if the user has said
+    atlas : the labels of parcels to average into, in a file for each file of a run
     """
 
     runs: Sequence[Sequence[str]]
@@ -34,6 +44,10 @@ class Scan:
     confounds: Sequence[str] = field(default_factory=list)
     confound_names: Sequence[str] = field(default_factory=list)
     screen: bool = False
+    confounds_trim: Sequence[int] = (0, 0)
+    array: str | None = None
+    transpose: bool | None = None
+    atlas: Sequence[str] = ()
 
     @property
     def name(self) -> str:
@@ -41,10 +55,14 @@ class Scan:
 
     @property
     def is_volume(self) -> bool:
-        image = IMAGE.search(self.name)
-        return image is not None and image[0].lower() in (".nii", ".nii.gz")
+        return is_volume(self.name)
 
     @property
     def paths(self) -> list[str]:
-        paths = (*(path for run in self.runs for path in run), *self.confounds, self.mask)
+        paths = (
+            *(path for run in self.runs for path in run),
+            *self.confounds,
+            self.mask,
+            *self.atlas,
+        )
         return [path for path in paths if path]

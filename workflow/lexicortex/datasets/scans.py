@@ -1,6 +1,6 @@
 """One subject's runs of one story, trimmed and cleaned, whatever files they lie in."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 
@@ -24,6 +24,7 @@ class Repeats:
     ----------
     shape : the numbers of repeats, TRs and voxels
     names : of each repeat, for messages
+    target_names, atlas : of the columns, if the files or an atlas name them
     drift : the terms of slow drift, in the shape (n_trs, n_terms), or else a constant
     nuisance : for each repeat, by its table or name, those terms and its confounds
         It is empty if nothing is cleaned.
@@ -45,6 +46,8 @@ class Repeats:
                     f"{files[0]} has a TR of {run.tr:g} s, but dataset.tr is {scan.tr:g}. "
                     "Correct whichever is wrong."
                 )
+        check_same_names({files[0]: run.names for files, run in zip(scan.runs, runs, strict=True)})
+        self.target_names, self.atlas = max((run.names for run in runs), key=len), runs[0].atlas
         self._rows = slice(scan.trim[0], min(lengths) - scan.trim[1])
         if (n_trs := self._rows.stop - self._rows.start) < 2:
             raise InputError(f"{scan.name} has {min(lengths)} TRs, too few to trim {scan.trim}.")
@@ -59,10 +62,11 @@ class Repeats:
         self.drift = (
             drift_terms(n_trs, scan.tr, scan.cutoff) if scan.cutoff else np.ones((n_trs, 1))
         )
-        tables = [
-            np.hstack([self.drift, read_confounds(path, scan.confound_names, length)[self._rows]])
+        confounds = (
+            read_confounds(path, scan.confound_names, length, scan.confounds_trim)
             for path, length in zip(scan.confounds, lengths, strict=False)
-        ]
+        )
+        tables = [np.hstack([self.drift, own[self._rows]]) for own in confounds]
         self.nuisance = dict(zip(scan.confounds, tables, strict=True))
         if not tables and (scan.cutoff or scan.standardize):
             self.nuisance = dict.fromkeys(self.names, self.drift)
@@ -93,10 +97,28 @@ class Repeats:
         return [span(terms) for terms in self.nuisance.values()]
 
 
+def check_same_names(headers: Mapping[str, Sequence[str]]) -> None:
+    """Refuse files whose columns are named otherwise, or lie in another order."""
+    named = [(path, names) for path, names in headers.items() if names]
+    for path, names in named[1:]:
+        for place, (ours, theirs) in enumerate(zip(named[0][1], names, strict=False), start=1):
+            if ours.casefold() != theirs.casefold():
+                raise InputError(
+                    f"Series {place} is {ours!r} in {named[0][0]}, but {theirs!r} in {path}. "
+                    "Give all of a subject's runs the same columns, in the same order."
+                )
+
+
+@contextmanager
+def open_runs(scan: Scan) -> Iterator[list[Recording]]:
+    grid = read_mask(scan.mask, scan.order) if scan.mask else None
+    how = {key: getattr(scan, key) for key in ("checksum", "atlas", "array", "transpose")}
+    with ExitStack() as stack:
+        yield [stack.enter_context(open_recording(*run, grid=grid, **how)) for run in scan.runs]
+
+
 @contextmanager
 def open_scan(scan: Scan) -> Iterator[Repeats]:
     """Open every run, and check their headers against each other."""
-    grid = read_mask(scan.mask, scan.order) if scan.mask else None
-    with ExitStack() as stack:
-        opened = (open_recording(*files, checksum=scan.checksum, grid=grid) for files in scan.runs)
-        yield Repeats(scan, [stack.enter_context(recording) for recording in opened])
+    with open_runs(scan) as runs:
+        yield Repeats(scan, runs)

@@ -19,6 +19,7 @@ from lexicortex.datasets.word_files import WordFiles, find_words
 from lexicortex.errors import InputError, list_problems
 from lexicortex.errors.presence import explain_missing
 from lexicortex.stimulus.timing import Timing
+from lexicortex.stimulus.word_file import WordFile
 
 if TYPE_CHECKING:
     from lexicortex.settings import StudySettings
@@ -40,6 +41,7 @@ class Sources:
     ----------
     stories : dict of WordFiles by story
     scans : dict of dict of Scan, by subject and story
+    target_names : a table of them, or a list, if the config has either
     timing : dict of Timing by story, for the rows that are kept
     anatomy : dict of AnatomyFiles by subject, for those that have any
     arrays : dict of dict of path, by the name of a user's own features and by story
@@ -64,6 +66,12 @@ class Sources:
                 self.stories[story] = find_words(finder, story)
         for subject in dataset.subjects:
             self._find_subject(subject)
+        names = dataset.target_names
+        self.target_names: Path | list[str] | None = (
+            Path(finder.existing("dataset.target_names", names))
+            if isinstance(names, str)
+            else names
+        )
         self.timing = {story: self._timing(story) for story in dataset.stories}
         self.arrays = {
             name: {s: finder.existing("features", path.format(story=s)) for s in dataset.stories}
@@ -73,9 +81,9 @@ class Sources:
             raise list_problems("The study's files cannot be used:", self.problems)
 
     @property
-    def words(self) -> dict[str, str]:
+    def words(self) -> dict[str, WordFile]:
         """The words that each story's features are made from."""
-        return {story: files.used for story, files in self.stories.items()}
+        return {story: files.file(files.used) for story, files in self.stories.items()}
 
     @property
     def paths(self) -> list[str]:
@@ -90,6 +98,7 @@ class Sources:
             *(path for files in self.anatomy.values() for path in files.paths),
             *(path for own in self.arrays.values() for path in own.values()),
             *(path for own in self.imported.values() for path in own.values()),
+            str(self.target_names) if isinstance(self.target_names, Path) else None,
         ]
         return [path for path in dict.fromkeys(paths) if path]
 
@@ -104,9 +113,12 @@ class Sources:
         def present(paths: Iterable[tuple[str, str | None]]) -> dict[str, str]:
             return {key: path for key, path in paths if path and path in usable}
 
+        names = self.target_names
+        words = present((story, own.used) for story, own in stories)
+        references = present((story, own.reference) for story, own in stories)
         return {
-            "words": present(self.words.items()),
-            "references": present((story, own.reference) for story, own in stories),
+            "words": {story: self.stories[story].file(p) for story, p in words.items()},
+            "references": {story: self.stories[story].file(p) for story, p in references.items()},
             "audio": present((story, own.audio) for story, own in stories),
             "transcripts": present((story, own.transcript) for story, own in stories),
             "masks": present((subject, own.mask) for subject, own in self.anatomy.items()),
@@ -116,6 +128,7 @@ class Sources:
                 for subject, own in self.scans.items()
             },
             "timing": self.timing,
+            "target_names": None if isinstance(names, Path) and str(names) not in usable else names,
             "longest_pause": self._study.dataset.longest_pause,
             "demands": {subject: self._study.demands(subject) for subject in self.scans},
         }
@@ -172,13 +185,13 @@ class Sources:
                 if dataset.anatomy.enabled or volumes
                 else None
             )
-            if volumes and not files:
-                raise InputError("responses in 4-D volumes need dataset.anatomy.mask.")
+            if volumes and not (files or dataset.atlas):
+                raise InputError("responses in 4-D volumes need dataset.anatomy.mask, or an atlas.")
             if files:
                 scans |= {
                     s: replace(v, mask=files.mask, order=files.order) for s, v in volumes.items()
                 }
-            if files and dataset.anatomy.enabled:
+            if files and dataset.anatomy.enabled and not dataset.atlas:
                 self.anatomy[subject] = files
 
     def _timing(self, story: str) -> Timing:

@@ -7,6 +7,7 @@ from pathlib import Path
 from lexicortex.datasets.drafts import edited_drafts
 from lexicortex.datasets.finder import Finder
 from lexicortex.errors.presence import explain_missing
+from lexicortex.stimulus.word_file import WordFile
 from lexicortex.storage.bundle import RESOURCES
 
 TEXTGRID = "derivative/TextGrids/{story}.TextGrid"
@@ -26,6 +27,7 @@ class WordFiles:
     audio, transcript : what Whisper is given
     heard : what Whisper gives
     text : plain text that the simulator gives times to
+    given : the file of ``dataset.words``, with how it is to be read
     """
 
     used: str
@@ -34,14 +36,21 @@ class WordFiles:
     transcript: str | None = None
     heard: str | None = None
     text: str | None = None
+    given: WordFile | None = None
+
+    def file(self, path: str) -> WordFile:
+        """One of its files of words. Drafts and their corrections leave no choice open."""
+        return self.given if self.given and self.given.path == Path(path) else WordFile(Path(path))
 
 
 def find_words(finder: Finder, story: str) -> WordFiles:
     dataset, settings = finder.dataset, finder.study.transcription
     reference, text = _given_words(finder, story)
-    reference = _corrected(finder, story) or reference
+    given = WordFile(Path(reference), **dataset.word_format_of(story)) if reference else None
+    if corrected := _corrected(finder, story):
+        reference, given = corrected, None
     if not finder.study.whisper:
-        return WordFiles(str(reference), reference, text=text)
+        return WordFiles(str(reference), reference, text=text, given=given)
     heard = f"{finder.results}/{HEARD.format(story=story)}"
     _refuse_edited_drafts(finder, story)
     transcript = dataset.transcripts and dataset.transcripts.format(story=story)
@@ -52,6 +61,7 @@ def find_words(finder: Finder, story: str) -> WordFiles:
         transcript and finder.existing("dataset.transcripts", transcript),
         heard,
         text,
+        given,
     )
 
 

@@ -1,6 +1,7 @@
 """Check that words, audio, features and scans belong together, from the scans' headers alone."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,15 +12,19 @@ import pandas as pd
 from lexicortex.arrays import MAX_RANK, FloatArray, IntArray, stretches
 from lexicortex.datasets.cleaning import check_freedom
 from lexicortex.datasets.grid import read_mask
-from lexicortex.datasets.scan import Scan
-from lexicortex.datasets.scans import open_scan
+from lexicortex.datasets.orientation import looks_transposed
+from lexicortex.datasets.recordings import Recording
+from lexicortex.datasets.scan import IMAGE, Scan
+from lexicortex.datasets.scans import Repeats, check_same_names, open_runs
+from lexicortex.datasets.series_tables import TRANSPOSED
+from lexicortex.datasets.target_names import Given, target_names
 from lexicortex.errors import InputError, list_problems, noting
 from lexicortex.features.own import read_array
 from lexicortex.protocols.overlap import Passages, heard_in_training
 from lexicortex.protocols.protocol import Split
 from lexicortex.stimulus.audio import audio_seconds
 from lexicortex.stimulus.timing import Timing
-from lexicortex.stimulus.words import read_words
+from lexicortex.stimulus.word_file import WordFile
 from lexicortex.storage.delimited import read_text
 
 if TYPE_CHECKING:
@@ -28,9 +33,10 @@ if TYPE_CHECKING:
 MAX_SECONDS_PAST_SCAN = 30
 """ds003020's stories run up to 10 s past their trimmed scans."""
 LIMITS = {"repeats": 200, "TRs": 100_000, "voxels": 2_000_000}
-COLUMNS = "subject story repeats trs voxels words words_before words_after simulated"
+COLUMNS = (
+    "subject story repeats trs voxels words words_before words_after markers words_placed simulated"
+)
 OUT_OF_STEP = "Check dataset.tr and dataset.start, and that both files are of the same story."
-TRANSPOSED = "The array looks transposed. Save it with TRs before voxels."
 SILENT = "If nothing was said then, set dataset.trim, or raise dataset.longest_pause."
 type Paths = Mapping[str, str]
 
@@ -52,19 +58,21 @@ class Inspection:
     scans: Mapping[str, Mapping[str, Scan]]
     demands: Mapping[str, Demands]
     timing: Mapping[str, Timing]
-    words: Paths = field(default_factory=dict)
-    references: Paths = field(default_factory=dict)
+    words: Mapping[str, WordFile] = field(default_factory=dict)
+    references: Mapping[str, WordFile] = field(default_factory=dict)
     audio: Paths = field(default_factory=dict)
     transcripts: Paths = field(default_factory=dict)
     masks: Paths = field(default_factory=dict)
     arrays: Mapping[str, Paths] = field(default_factory=dict)
     longest_pause: float = 60
+    target_names: Given = None
 
     def run(self) -> tuple[pd.DataFrame, list[str]]:
         """The size of every recording, and every problem found."""
         self._problems: list[str] = []
         self._passages: dict[str, tuple[str, Passages]] = {}
         self._nuisance: dict[tuple[str, str], dict[str, FloatArray]] = {}
+        self._headers: dict[str, dict[str, Sequence[str]]] = defaultdict(dict)
         self._widths: dict[str, dict[int, str]] = {name: {} for name in self.arrays}
         rows = [row for story in self.timing for row in self._story(story)]
         for name, widths in self._widths.items():
@@ -82,13 +90,14 @@ class Inspection:
         return sizes, self._problems
 
     def _story(self, story: str) -> Iterator[tuple[Any, ...]]:
-        timing, at = self.timing[story], None
-        for path in dict.fromkeys(
-            own[story] for own in (self.references, self.words) if story in own
-        ):
+        timing, at, changed = self.timing[story], None, (np.nan, np.nan)
+        files = (own[story] for own in (self.references, self.words) if story in own)
+        for name, file in {str(file): file for file in files}.items():
             with noting(self._problems):
-                at, source = timing.rows(words := read_words(path)), path
-                self._passages[story] = path, Passages.of(words.word, at)
+                reading = file.reading()
+                at, source = timing.rows(reading.words), name
+                changed = reading.n_markers, reading.n_placed
+                self._passages[story] = name, Passages.of(reading.words.word, at)
         if story in self.transcripts:
             with noting(self._problems):
                 if not read_text(Path(path := self.transcripts[story])).strip():
@@ -101,8 +110,15 @@ class Inspection:
         for subject, scans in self.scans.items():
             if story not in scans:
                 continue
-            with noting(self._problems), open_scan(scan := scans[story]) as repeats:
-                _, trs, voxels = repeats.shape
+            with noting(self._problems), open_runs(scan := scans[story]) as runs:
+                if at is not None:
+                    self._check_orientation(scan, runs[0], at.max() + 1)
+                elif heard_for is not None and heard_for < runs[0].shape[1] - sum(scan.trim):
+                    self._check_orientation(scan, runs[0], heard_for)
+                _, trs, voxels = (repeats := Repeats(scan, runs)).shape
+                self._headers[subject][scan.name] = repeats.target_names
+                if self.target_names:
+                    target_names(repeats, self.target_names)
                 _check_size(scan, repeats.shape)
                 lengths.append(trs + sum(scan.trim))
                 check_freedom(repeats.nuisance)
@@ -114,7 +130,7 @@ class Inspection:
                     # Audio may run on in silence, so only its words can show a scan to be short.
                     end = round(min(heard_for, trs))
                     self._check_end(scan, trs, voxels, f"{self.audio[story]} ends", end)
-                yield subject, story, *repeats.shape, *_count(at, trs), repeats.simulated
+                yield subject, story, *repeats.shape, *_count(at, trs), *changed, repeats.simulated
         for name, paths in self.arrays.items():
             if story in paths and lengths:
                 with noting(self._problems):
@@ -123,9 +139,14 @@ class Inspection:
 
     def _subject(self, subject: str, sizes: pd.DataFrame) -> None:
         problems, demands, n_voxels = self._problems, self.demands[subject], sizes.voxels.iloc[0]
+        with noting(problems):
+            check_same_names(self._headers[subject])
         if sizes.voxels.nunique() > 1:
             examples = sizes.voxels.drop_duplicates().to_dict()
-            problems.append(f"{subject}'s stories differ in voxels: {examples}. Use one mask.")
+            advice = TRANSPOSED if sizes.trs.nunique() == 1 else ""
+            problems.append(
+                f"{subject}'s stories differ in voxels: {examples}. Use one mask. {advice}"
+            )
         elif subject in self.masks:
             with noting(self._problems):
                 path = self.masks[subject]
@@ -168,18 +189,35 @@ class Inspection:
                 "files. If a story was heard again, give its scans as repeats of one story."
             )
 
-    def _check_end(self, scan: Scan, trs: int, voxels: int, what: str, end: int) -> None:
-        def mismatch(n_trs: int) -> str | None:
-            # What dataset.trim takes off the end was scanned all the same.
-            if (late := (end - n_trs - scan.trim[1]) * scan.tr) > MAX_SECONDS_PAST_SCAN:
-                return f"{late:g} s after the scan. {OUT_OF_STEP}"
-            if (early := (n_trs - end) * scan.tr) > self.longest_pause:
-                return f"{early:g} s before the scan does. {OUT_OF_STEP} {SILENT}"
-            return None
+    def _check_orientation(self, scan: Scan, run: Recording, end: float) -> None:
+        """``end`` is the row in which the story ends, after the trim."""
 
-        if problem := mismatch(trs):
-            if not mismatch(voxels):
-                problem = f"{problem.partition('. ')[0]}. {TRANSPOSED}"
+        def fits(n_rows: int) -> bool:
+            return self._mismatch(scan, n_rows - sum(scan.trim), end) is None
+
+        _, trs, voxels = run.shape
+        if IMAGE.search(scan.name) or not fits(voxels):
+            return
+        found = f"{scan.name} has {trs} TRs of {voxels} voxels, and the story ends in TR {end:.0f}."
+        if not fits(trs):
+            advice = "Remove dataset.transpose." if scan.transpose else TRANSPOSED
+            raise InputError(f"{found} {advice}")
+        if scan.screen and scan.transpose is None and looks_transposed(run.read(slice(None))[0]):
+            raise InputError(
+                f"{found} Its rows behave as time series do, and its columns do not. {TRANSPOSED} "
+                "If it is the right way round, set dataset.transpose to false."
+            )
+
+    def _mismatch(self, scan: Scan, trs: int, end: float) -> str | None:
+        # What dataset.trim takes off the end was scanned all the same.
+        if (late := (end - trs - scan.trim[1]) * scan.tr) > MAX_SECONDS_PAST_SCAN:
+            return f"{late:g} s after the scan. {OUT_OF_STEP}"
+        if (early := (trs - end) * scan.tr) > self.longest_pause:
+            return f"{early:g} s before the scan does. {OUT_OF_STEP} {SILENT}"
+        return None
+
+    def _check_end(self, scan: Scan, trs: int, voxels: int, what: str, end: int) -> None:
+        if problem := self._mismatch(scan, trs, end):
             raise InputError(
                 f"{scan.name} has {trs} TRs of {voxels} voxels, but {what} in TR {end}, {problem}"
             )

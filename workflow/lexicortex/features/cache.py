@@ -34,7 +34,10 @@ def extract_features(
             if not (entry := cache / f"{key}.h5").exists():
                 from lexicortex.features.language_model import LanguageModel  # takes seconds
 
-                model = model or LanguageModel(checkpoint.folder, recipe.dtype, recipe.untrained)
+                if model is None:
+                    model = LanguageModel(checkpoint.folder, recipe.dtype, recipe.untrained)
+                    kind.check(model)
+                model.check_words(list(words.word))
                 features = kind.extract(model, text)
                 with create_stored(entry, "features", shared=True) as cached:
                     cached.attrs.update(origin)

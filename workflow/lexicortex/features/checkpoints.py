@@ -13,7 +13,7 @@ from lexicortex.storage.atomic import write_text
 from lexicortex.storage.digests import file_digest
 
 WEIGHT_FILES = ("model.safetensors", "pytorch_model.bin")
-SMALL_FILES = ["*.json", "*.txt", "*.model"]
+SMALL_FILES = ["*.json", "*.txt", "*.model", "*.spm", "*.codes", "*.tiktoken"]
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def local_folder(model_id: str, mirror: str | None = None) -> Path | None:
 
 def model_files(folder: Path) -> list[Path]:
     """The files of a local model that its features depend on."""
-    suffixes = {".json", ".txt", ".model", ".spm", ".codes", ".tiktoken", ".safetensors", ".bin"}
+    suffixes = {".safetensors", ".bin", *(pattern.lstrip("*") for pattern in SMALL_FILES)}
     return sorted(path for path in folder.iterdir() if path.suffix in suffixes)
 
 
@@ -67,39 +67,75 @@ def fetch_checkpoint(
 
     folder = _download(model_id, revision, SMALL_FILES)
     commit = folder.name
+    for missing in _missing_weights(folder, table_only):
+        if missing:
+            _download(model_id, commit, missing)
+        if all((folder / file).exists() for file in missing):
+            return Checkpoint(model_id, commit, str(folder))
+    raise InputError(
+        f"models: {model_id} has neither of {WEIGHT_FILES} in the cache, and the Hugging Face Hub "
+        "gave neither. Check the network, and that it is a PyTorch model."
+    )
+
+
+def small_files(model_id: str, revision: str | None = None, mirror: str | None = None) -> Path:
+    """A folder with a model's config and tokenizer, whose weights may be still to fetch."""
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    if folder := local_folder(model_id, None if revision else mirror):
+        return folder
+    with disable_progress_bars():
+        return _download(model_id, revision, SMALL_FILES)
+
+
+def _missing_weights(folder: Path, table_only: bool) -> list[list[str]]:
+    """The files still to fetch, for each form of the weights. One that is whole comes first."""
+    forms = []
     for name in WEIGHT_FILES:
-        if shards := _shards(folder, name):
-            wanted = {shards[table_key(folder, shards)]} if table_only else set(shards.values())
-            _download(model_id, commit, sorted(wanted))
-            return Checkpoint(model_id, commit, str(folder))
-        if (_download(model_id, commit, [name]) / name).exists():
-            return Checkpoint(model_id, commit, str(folder))
-    raise InputError(f"models: {model_id} has neither of {WEIGHT_FILES}. Use a PyTorch model.")
+        shards = _shards(folder, name)
+        key = table_key(folder, shards) if shards and table_only else None
+        files = {shards[key]} if key else {*shards.values()}
+        forms.append(sorted(file for file in files or [name] if not (folder / file).exists()))
+    return sorted(forms, key=bool)
 
 
 def table_file(folder: Path) -> Path:
-    """The weight file that holds the embedding table."""
+    """The weight file that holds the embedding table, or any if none is known to."""
     for name in WEIGHT_FILES:
-        if shards := _shards(folder, name):
-            return folder / shards[table_key(folder, shards)]
-        if (folder / name).exists():
-            return folder / name
+        shards = _shards(folder, name)
+        if (
+            path := folder
+            / (
+                shards.get(table_key(folder, shards) or "", min(shards.values()))
+                if shards
+                else name
+            )
+        ).exists():
+            return path
     raise InputError(f"models: {folder} has neither of {WEIGHT_FILES}. Save the model again.")
 
 
-def table_key(folder: Path, stored: Iterable[str]) -> str:
-    """Which stored weight is ``get_input_embeddings()``, asked of a model with no weights."""
+def table_key(folder: Path, stored: Iterable[str]) -> str | None:
+    """Which stored weight is ``get_input_embeddings()``, if its name shows that."""
     import torch  # slow to import, and most downloads do without
-    from transformers import AutoConfig, AutoModel
+
+    from lexicortex.features.network import build, read_config, text_stack
 
     with torch.device("meta"):
-        model = AutoModel.from_config(AutoConfig.from_pretrained(folder, trust_remote_code=False))
-    table = model.get_input_embeddings().weight
+        model = build(read_config(folder))
+    table = text_stack(model).get_input_embeddings().weight
     names = [name for name, p in model.named_parameters(remove_duplicate=False) if p is table]
     candidates = [*names, *(f"{model.base_model_prefix}.{name}" for name in names)]
-    if found := sorted(set(candidates) & set(stored)):
+    if found := sorted(set(candidates) & set(stored := list(stored))):
         return found[0]
-    raise InputError(f"models: the weights in {folder} hold no embedding table ({candidates[0]}).")
+    # Files of an older layout nest the same parts in another order.
+    wanted = [_parts(name) for name in names]
+    found = [key for key in stored if _parts(key) in wanted]
+    return found[0] if len(found) == 1 else None
+
+
+def _parts(name: str) -> set[str]:
+    return set(name.split(".")) - {"model", "text_model"}
 
 
 def _shards(folder: Path, name: str) -> dict[str, str]:
@@ -107,38 +143,41 @@ def _shards(folder: Path, name: str) -> dict[str, str]:
     return json.loads(index.read_bytes())["weight_map"] if index.exists() else {}
 
 
-def download_size(model_id: str, revision: str | None = None, mirror: str | None = None) -> int:
+def download_size(
+    model_id: str, revision: str | None = None, mirror: str | None = None, table_only: bool = False
+) -> int:
     """The bytes of weights that are still to fetch, after checking that the Hub will give them."""
     from huggingface_hub import get_hf_file_metadata, hf_hub_url
-    from huggingface_hub.errors import EntryNotFoundError
-    from huggingface_hub.utils.tqdm import disable_progress_bars
+    from huggingface_hub.errors import RemoteEntryNotFoundError
 
-    if local_folder(model_id, None if revision else mirror):
-        return 0
-    with _explaining(model_id), disable_progress_bars():
-        folder = _download(model_id, revision, SMALL_FILES)
-        for name in WEIGHT_FILES:
-            files = set(_shards(folder, name).values()) or {name}
-            missing = [file for file in files if not (folder / file).exists()]
-            with suppress(EntryNotFoundError):
-                urls = (hf_hub_url(model_id, file, revision=revision) for file in missing)
-                return sum(get_hf_file_metadata(url).size or 0 for url in urls)
+    forms = _missing_weights(folder := small_files(model_id, revision, mirror), table_only)
+    if forms[0] and local_folder(model_id, None if revision else mirror):
+        raise InputError(f"models: {folder} has neither of {WEIGHT_FILES} whole. Save it again.")
+    for missing in forms:
+        with _explaining(model_id), suppress(RemoteEntryNotFoundError):
+            urls = (hf_hub_url(model_id, file, revision=revision) for file in missing)
+            return sum(get_hf_file_metadata(url).size or 0 for url in urls)
     raise InputError(f"models: {model_id} has neither of {WEIGHT_FILES}. Use a PyTorch model.")
 
 
 def _download(model_id: str, revision: str | None, patterns: list[str]) -> Path:
     from huggingface_hub import snapshot_download
+    from huggingface_hub.errors import IncompleteSnapshotError
 
     with _explaining(model_id):
-        return Path(
-            snapshot_download(
+        try:
+            folder = snapshot_download(
                 model_id, revision=revision, allow_patterns=patterns, ignore_patterns=["*/*"]
             )
-        )
+        except IncompleteSnapshotError as error:
+            # Without the Hub, the cache has what transformers needed, which may be enough.
+            folder = error.snapshot_path
+    return Path(folder)
 
 
 @contextmanager
 def _explaining(model_id: str) -> Iterator[None]:
+    from httpx2 import HTTPError
     from huggingface_hub.errors import GatedRepoError
 
     try:
@@ -150,7 +189,7 @@ def _explaining(model_id: str) -> Iterator[None]:
             f"models: {model_id} is gated. Ask for access at https://huggingface.co/{model_id}, "
             "then run `hf auth login` or set HF_TOKEN."
         ) from error
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, HTTPError) as error:
         raise InputError(
             f"models: {model_id} is not a folder with a config.json, and the Hugging Face Hub did "
             f"not give it. Check its spelling, its revision and the network. The Hub said: {error}"

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, cycle, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from lexicortex.arrays import FloatArray, IntArray
 from lexicortex.errors import InputError
 from lexicortex.features.hidden_states import equal_batches
+from lexicortex.features.network import capacity, text_config
 from lexicortex.features.tokens import running_tokens
 
 CAUSAL_CONTEXT, MASKED_CONTEXT = 512, 64
@@ -54,7 +56,7 @@ class Reader:
         before, after = self._frame(causal)
         size = min(
             context or (CAUSAL_CONTEXT if causal else MASKED_CONTEXT),
-            self._capacity() - len(before) - len(after),
+            min(self.tokenizer.model_max_length, capacity(self.network)) - len(before) - len(after),
         )
         if (longest := (ends - starts).max()) > size // 2:
             raise InputError(
@@ -78,11 +80,18 @@ class Reader:
 
     def is_causal(self) -> bool:
         """Whether a token's state ignores later tokens. Configs do not say so reliably."""
-        a, b, c = (own[0] for own in running_tokens(self.tokenizer, ["one", "two", "three"]))
-        last = self.network.config.num_hidden_layers
+        tokens = running_tokens(self.tokenizer, ["one", "two", "three", "1", "2", ".", ","])
+        a, b, c = islice(cycle(dict.fromkeys(chain(*tokens))), 3)
         with torch.inference_mode():
-            first, second = (self._states([[a, later]], [last])[0, 0] for later in (b, c))
-        return bool(torch.allclose(first, second, rtol=1e-6, atol=1e-6))
+            texts = [a, b], [a, c], [c, b]
+            both, later, earlier = (self._states([own], [self._depth])[0] for own in texts)
+        # A mixture of experts rounds otherwise when a later token joins the same expert.
+        rounding = torch.finfo(self.network.dtype).eps ** 0.5
+        return bool((both - later)[0].norm() <= rounding * (both - earlier)[1].norm())
+
+    @property
+    def _depth(self) -> int:
+        return text_config(self.network).num_hidden_layers
 
     def _states(self, texts: Sequence[Sequence[int]], layers: Sequence[int]) -> torch.Tensor:
         entering, states = self._run(texts)
@@ -119,7 +128,7 @@ class Reader:
     @cached_property
     def _blocks(self) -> torch.nn.ModuleList:
         """The one list with a module for each layer. It is empty if there is none, or several."""
-        depth, modules = self.network.config.num_hidden_layers, self.network.modules()
+        depth, modules = self._depth, self.network.modules()
         stacks = [m for m in modules if isinstance(m, torch.nn.ModuleList) and len(m) == depth]
         return stacks[0] if len(stacks) == 1 else torch.nn.ModuleList()
 
@@ -132,10 +141,6 @@ class Reader:
         encoded = tokenizer("one", return_special_tokens_mask=True)
         content = np.flatnonzero(np.equal(encoded["special_tokens_mask"], 0))
         return encoded["input_ids"][: content[0]], encoded["input_ids"][content[-1] + 1 :]
-
-    def _capacity(self) -> int:
-        limit = self.tokenizer.model_max_length
-        return min(limit, getattr(self.network.config, "max_position_embeddings", limit))
 
 
 def causal_windows(starts: IntArray, ends: IntArray, size: int) -> Iterator[Window]:

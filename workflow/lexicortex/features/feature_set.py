@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
 
 from lexicortex.arrays import FloatArray
 from lexicortex.datasets.run import Run
+from lexicortex.stimulus.word_file import WordFile
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -38,7 +38,7 @@ class FeatureLabels(NamedTuple):
 
 @dataclass(frozen=True)
 class FeatureSet(ABC):
-    """Its fields hold all that its values depend on, with each file as a `Path`."""
+    """Its fields hold all that its values depend on, with each file as a `Path` or a `WordFile`."""
 
     follows_onset: ClassVar[bool] = True
     """Whether its rows depend on where a run starts in the stimulus."""
@@ -69,7 +69,7 @@ class Control(FeatureSet):
 class WordControl(Control):
     """Values at the midpoint of each word, under the Lanczos filter."""
 
-    words: Mapping[str, Path]
+    words: Mapping[str, WordFile]
 
     @staticmethod
     @abstractmethod
@@ -77,9 +77,7 @@ class WordControl(Control):
         """An array of shape (n_words, n_dimensions), from `read_words`."""
 
     def at(self, run: Run, n_trs: int) -> FloatArray:
-        from lexicortex.stimulus.words import read_words  # takes longer than a small fit
-
-        words = read_words(self.words[run.story])
+        words = self.words[run.story].read()
         return run.timing.resample(words, self.values(words), n_trs).astype(np.float32)
 
 

@@ -26,18 +26,24 @@ class HiddenStates(Representation):
 
     name = "hs"
 
+    def check(self, model: LanguageModel) -> None:
+        model.check_states()
+
     def extract(self, model: LanguageModel, text: Sequence[Sequence[str]]) -> StoryFeatures:
         import torch  # slow to import, and planning a study does without
+
+        from lexicortex.features.network import capacity
 
         network, tokenizer = model.network, model.tokenizer
         texts = [" ".join(words) for words in text]
         distinct = [own for own in dict.fromkeys(texts) if own]
         encoded = tokenizer(distinct, add_special_tokens=True, return_special_tokens_mask=True)
         tokens, special = encoded["input_ids"], encoded["special_tokens_mask"]
-        if (longest := max(map(len, tokens))) > tokenizer.model_max_length:
+        limit = min(tokenizer.model_max_length, capacity(network))
+        if (longest := max(map(len, tokens))) > limit:
             raise InputError(
                 f"One TR holds {longest} tokens, and {tokenizer.name_or_path} takes "
-                f"{tokenizer.model_max_length}. Check that the word times are in seconds."
+                f"{limit}. Check that the word times are in seconds."
             )
 
         means: dict[str, FloatArray] = {}

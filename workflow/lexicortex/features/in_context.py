@@ -44,6 +44,10 @@ class StatesInContext(Representation):
         with_silence = np.vstack([states, np.zeros_like(states[:1])])
         return model.features(with_silence, [[word] for word in text], chosen)
 
+    def check(self, model: LanguageModel) -> None:
+        model.check_states(with_layers=True)
+        self._layers(model)
+
     def text(self, words: pd.DataFrame, timing: Timing) -> list[Any]:
         return list(words.word)
 
@@ -69,7 +73,7 @@ class StatesInContext(Representation):
         return (self.context or 64) / (self.future + 1)
 
     def _layers(self, model: LanguageModel) -> list[int]:
-        depth = model.config.num_hidden_layers
+        depth = model.depth
         if "all" in self.layers:
             return list(range(depth + 1))
         chosen = sorted(map(int, self.layers)) or [round(depth * 2 / 3)]

@@ -16,9 +16,10 @@ from lexicortex.features.checkpoints import table_file, table_key
 from lexicortex.features.embeddings import InputEmbeddings
 from lexicortex.features.hidden_states import HiddenStates
 from lexicortex.features.in_context import StatesInContext
-from lexicortex.features.network import load_network
+from lexicortex.features.network import load_network, read_config, text_config
+from lexicortex.features.outline import outline_network, try_pass
 from lexicortex.features.stored import StoryFeatures
-from lexicortex.features.tokens import tokenize_words
+from lexicortex.features.tokens import running_tokens, tokenize_words
 
 ARCHITECTURE = {
     "layers": "num_hidden_layers",
@@ -44,22 +45,53 @@ class LanguageModel:
             )
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
-        self.config = transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False)
-        self.tokenizer = transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        self.config = read_config(self.folder)
+        try:
+            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
+                folder, trust_remote_code=False
+            )
+        except Exception as error:  # tokenizers raises no narrower kind
+            raise InputError(
+                f"models: {folder} has no tokenizer that can be loaded. {str(error).strip()}"
+            ) from error
         # Without its files, a tokenizer loads with special tokens alone, and knows no word.
-        if len(self.tokenizer) <= len(self.tokenizer.all_special_ids):
+        if len(self.tokenizer) <= len(self.tokenizer.all_special_ids) + 1:
             raise InputError(f"models: {folder} has no tokenizer. Save the tokenizer there too.")
+
+    @cached_property
+    def outline(self) -> transformers.PreTrainedModel:
+        """The network without weights."""
+        return outline_network(self.config, self.folder)
+
+    @property
+    def depth(self) -> int:
+        return text_config(self.outline).num_hidden_layers
+
+    def check_states(self, *, with_layers: bool = False) -> None:
+        try_pass(self.outline, self.folder, with_layers=with_layers)
+
+    def check_words(self, words: Sequence[str]) -> None:
+        """Refuse a model that cannot read these, without loading its weights."""
+        n_rows = len(self.outline.get_input_embeddings().weight)
+        alone = tokenize_words(self.tokenizer, [words])
+        if (last := max(map(max, [*alone, *running_tokens(self.tokenizer, words)]))) >= n_rows:
+            raise InputError(
+                f"models: the tokenizer of {self.folder} gives token {last:,}, but the model has "
+                f"{n_rows:,}. Save the model's own tokenizer there."
+            )
 
     @cached_property
     def table(self) -> torch.Tensor:
         """The embedding table. A trained model's is mapped into memory, with no other weight."""
-        if self.untrained is not None:
-            return self.network.get_input_embeddings().weight.detach().cpu()
-        if (path := table_file(self.folder)).suffix == ".safetensors":
+        if self.untrained is None and (path := table_file(self.folder)).suffix == ".safetensors":
             with safe_open(path, framework="pt") as weights:
-                return weights.get_tensor(table_key(self.folder, weights.keys()))
-        state = torch.load(path, map_location="cpu", weights_only=True)
-        return state[table_key(self.folder, state)]
+                if key := table_key(self.folder, weights.keys()):
+                    return weights.get_tensor(key)
+        elif self.untrained is None:
+            state = torch.load(path, map_location="cpu", weights_only=True)
+            if key := table_key(self.folder, state):
+                return state[key]
+        return self.network.get_input_embeddings().weight.detach().cpu()
 
     @cached_property
     def network(self) -> transformers.PreTrainedModel:
@@ -89,5 +121,6 @@ class LanguageModel:
                 f"{self.folder} gave NaN or infinity in {self.dtype}. Check its weights."
             )
         n_tokens = np.array([len(ids) for ids in tokenize_words(self.tokenizer, bins)])
-        sizes = {name: getattr(self.config, key, 0) for name, key in ARCHITECTURE.items()}
+        config = text_config(self.outline)
+        sizes = {name: getattr(config, key, 0) for name, key in ARCHITECTURE.items()}
         return StoryFeatures(values[:-1], values[-1], n_tokens, sizes, layers)

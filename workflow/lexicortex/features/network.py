@@ -2,40 +2,94 @@
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
-from transformers import AutoConfig, AutoModel, PreTrainedModel
+import transformers
+from transformers import AutoConfig, AutoModel, PreTrainedConfig, PreTrainedModel
 from transformers.pytorch_utils import Conv1D
 
 from lexicortex.errors import InputError
 from lexicortex.hardware.tensors import best_device, linear, speed_up_linear
 
+TEXT_PARTS = ("language_model", "text_model", "text_encoder")
+POSITION_LIMITS = ("max_position_embeddings", "max_encoder_position_embeddings", "max_seq_len")
+
+
+def read_config(folder: Path) -> PreTrainedConfig:
+    try:
+        return AutoConfig.from_pretrained(folder, trust_remote_code=False)
+    except Exception as error:  # each architecture checks its settings in its own way
+        raise InputError(
+            f"models: transformers {transformers.__version__} cannot read {folder}/config.json "
+            f"without running the model's own code, which is never done. It said: {error}"
+        ) from error
+
 
 def load_network(folder: Path, dtype: str = "float32", seed: int | None = None) -> PreTrainedModel:
-    """Load a model without its head, on the GPUs if there are any. Of two stacks, take the encoder.
+    """Load the `text_stack` of a model, on the GPUs if there are any.
 
     With a ``seed``, its weights are drawn as they were before its training.
     """
-    settings = {"dtype": getattr(torch, dtype), "trust_remote_code": False}
     if seed is None:
-        network = _trained(folder, settings)
+        network = _trained(folder, getattr(torch, dtype))
     else:
-        config = AutoConfig.from_pretrained(folder, trust_remote_code=False)
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            network = AutoModel.from_config(config, **settings)
-    network = _place(network.eval())
-    if network.config.is_encoder_decoder:
-        network = network.get_encoder()
+            network = text_stack(build(read_config(folder), dtype=getattr(torch, dtype)))
     network.config.use_cache = False
-    return network
+    return _place(network.eval())
 
 
-def _trained(folder: Path, settings: dict[str, object]) -> PreTrainedModel:
-    network, loaded = AutoModel.from_pretrained(folder, output_loading_info=True, **settings)
+def build(config: PreTrainedConfig, **settings: Any) -> PreTrainedModel:
+    """A model with random weights."""
+    kind = _class_of(config)
+    return (kind.from_config if kind is AutoModel else kind._from_config)(config, **settings)
+
+
+def text_stack(model: PreTrainedModel) -> PreTrainedModel:
+    """The part that reads text. Of an encoder and a decoder, it is the encoder."""
+    if model.config.is_encoder_decoder or type(model).__name__.endswith("EncoderModel"):
+        model = model.get_encoder()
+    for name in (*TEXT_PARTS, "model"):
+        if isinstance(part := getattr(model, name, None), PreTrainedModel):
+            return text_stack(part)
+    return getattr(model, "base_model", model)
+
+
+def text_config(network: PreTrainedModel) -> PreTrainedConfig:
+    return network.config.get_text_config()
+
+
+def capacity(network: PreTrainedModel) -> int:
+    """The most tokens that it has positions for."""
+    config = text_config(network)
+    limits = [getattr(config, name, None) or 0 for name in POSITION_LIMITS]
+    # RoBERTa's kin count positions from past the padding token's number.
+    limits += [
+        len(own.weight) - own.padding_idx - 1
+        for name, own in network.named_modules()
+        if name.endswith(".position_embeddings") and getattr(own, "padding_idx", None) is not None
+    ]
+    return min((limit for limit in limits if limit > 0), default=2**31)
+
+
+def _class_of(config: PreTrainedConfig) -> Any:
+    """`AutoModel` spares the head. In a model of several parts, it may not find their weights."""
+    saved = (config.architectures or [""])[0]
+    has_parts = config.sub_configs or config.is_encoder_decoder or saved.endswith("EncoderModel")
+    return getattr(transformers, saved, AutoModel) if has_parts else AutoModel
+
+
+def _trained(folder: Path, dtype: torch.dtype) -> PreTrainedModel:
+    model, loaded = _class_of(read_config(folder)).from_pretrained(
+        folder, output_loading_info=True, dtype=dtype, trust_remote_code=False
+    )
     # Transformers fills in missing weights at random. The pooler comes after the hidden states.
-    unused = ("pooler.", "decoder.") if network.config.is_encoder_decoder else ("pooler.",)
-    if missing := sorted(key for key in loaded["missing_keys"] if not key.startswith(unused)):
+    network = text_stack(model)
+    prefix = next(f"{name}.".lstrip(".") for name, own in model.named_modules() if own is network)
+    used = [key for key in loaded["missing_keys"] if key.startswith(prefix)]
+    if missing := sorted(key for key in used if not key.startswith(f"{prefix}pooler")):
         raise InputError(
             f"models: {folder} lacks {len(missing)} weights, such as {missing[0]}. "
             "Save or download the model again."

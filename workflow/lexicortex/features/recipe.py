@@ -3,12 +3,12 @@
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lexicortex.errors import InputError
 from lexicortex.features.representation import Representation
 from lexicortex.stimulus.timing import Timing
+from lexicortex.stimulus.word_file import WordFile
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,12 +45,8 @@ class Recipe:
             **{key: json.dumps(value, sort_keys=True) for key, value in settings.items()},
         }
 
-    def read_stories(self, words: Mapping[str, Path], timing: Mapping[str, Timing]) -> Stories:
-        from lexicortex.stimulus.words import read_words  # planning a study does without pandas
-
-        stories = {
-            s: (read_words(p, lowercase=self.lowercase), timing[s]) for s, p in words.items()
-        }
+    def read_stories(self, words: Mapping[str, WordFile], timing: Mapping[str, Timing]) -> Stories:
+        stories = {s: (own.read(lowercase=self.lowercase), timing[s]) for s, own in words.items()}
         for story, (own, clock) in stories.items():
             if clock.positions(own).max() < 0:
                 raise InputError(f"No word of {story} comes after dataset.start. Check both.")

@@ -26,6 +26,9 @@ class Representation(ABC):
     def extract(self, model: LanguageModel, text: Any) -> StoryFeatures:
         """A row for each item of `text`."""
 
+    def check(self, model: LanguageModel) -> None:  # noqa: B027
+        """Refuse a model that cannot give it, without loading its weights."""
+
     def text(self, words: pd.DataFrame, timing: Timing) -> list[Any]:
         """All that the model is given, and so the key of the cache."""
         return timing.bin(words)

@@ -10,7 +10,7 @@ from lexicortex.features.extracted import Extracted
 from lexicortex.features.feature_set import FeatureLabels, FeatureSet
 from lexicortex.features.own import OwnFeatures
 from lexicortex.features.registry import CONTROLS
-from lexicortex.jobs.data import CheckData, LagScores, PrepareAnatomy, PrepareResponses
+from lexicortex.jobs.data import CheckData, LagScores, NameTargets, PrepareAnatomy, PrepareResponses
 from lexicortex.jobs.features import ExtractFeatures, ImportFeatures
 from lexicortex.jobs.fits import FitJob, Scores
 from lexicortex.jobs.plan import Plan
@@ -20,6 +20,7 @@ from lexicortex.jobs.transcripts import DraftTranscript, Transcribe
 from lexicortex.models.registry import JOINT
 from lexicortex.settings import StudySettings
 from lexicortex.settings.fields import with_fields
+from lexicortex.stimulus.word_file import WordFile
 
 
 class Analysis:
@@ -28,7 +29,7 @@ class Analysis:
     Attributes
     ----------
     words : by story
-    responses, anatomy, lags : by subject
+    responses, anatomy, names, lags : by subject
     features : by model and representation
     cells : the fit for each seed, by their labels
     records : the files that say what was checked, heard and used
@@ -36,9 +37,10 @@ class Analysis:
 
     def __init__(self, study: StudySettings, sources: Sources) -> None:
         self.study, self.sources, self.plan = study, sources, Plan(f"results/{study.name}")
-        self.words = {story: Path(path) for story, path in sources.words.items()}
+        self.words = sources.words
         self.responses: dict[str, Path] = {}
         self.anatomy: dict[str, Path] = {}
+        self.names: dict[str, Path] = {}
         self.lags: dict[str, list[Path]] = {}
         self.features: dict[tuple[str, str], Path] = {}
         self.cells: dict[FitLabels, list[Path]] = {}
@@ -50,7 +52,7 @@ class Analysis:
             self._transcribe(study.whisper)
         if study.dataset.source == "simulated":
             self._simulate()
-        files = [*sources.paths, *sources.words.values()]
+        files = [*sources.paths, *(own.used for own in sources.stories.values())]
         checked = plan.add(CheckData(results, sources.checks(files), after=[*map(Path, files)]))
         lists = plan_provenance(plan, study, sources.paths)
         self.records += [job.output for job in (checked, *lists)]
@@ -83,7 +85,8 @@ class Analysis:
                 add(SimulateWords(results, story, Path(files.text)))
         for subject in dataset.subjects:
             for run in self.sources.runs(subject):
-                words = Path(stories[run.story].reference or stories[run.story].used)
+                files = stories[run.story]
+                words = files.file(files.reference or files.used)
                 repeats = own.repeats if run.story == dataset.test_story_of(subject) else 1
                 add(SimulateResponses(results, run, words, mask, repeats, own.seed))
 
@@ -93,11 +96,14 @@ class Analysis:
             self.responses[subject] = own = add(PrepareResponses(results, subject, scans)).output
             lags = LagScores(results, subject, own, self._heard(subject), sources.runs(subject))
             self.lags[subject] = add(lags).outputs
+            if self.study.dataset.unit == "parcels":
+                job = NameTargets(results, subject, scans, sources.target_names)
+                self.names[subject] = add(job).output
         for subject, files in sources.anatomy.items():
             # Simulated subjects all lie on one cortex, which is then flattened once.
             owner = "S1" if self.study.dataset.source == "simulated" else subject
-            job = PrepareAnatomy(results, owner, files)
-            self.anatomy[subject] = (self.plan.producers.get(job.output) or add(job)).output
+            flat = PrepareAnatomy(results, owner, files)
+            self.anatomy[subject] = (self.plan.producers.get(flat.output) or add(flat)).output
 
     def _extract(self, model: str, kind: str) -> None:
         add, results, study = self.plan.add, self.plan.results, self.study
@@ -168,5 +174,5 @@ class Analysis:
                 return source
         return with_fields(CONTROLS[control], seed=study.seed, words=words, source=source)
 
-    def _heard(self, subject: str) -> dict[str, Path]:
+    def _heard(self, subject: str) -> dict[str, WordFile]:
         return {story: self.words[story] for story in self.study.dataset.stories_of(subject)}

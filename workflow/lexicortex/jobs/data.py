@@ -10,6 +10,7 @@ from lexicortex.datasets.run import Run
 from lexicortex.datasets.scan import Scan
 from lexicortex.hardware import needs
 from lexicortex.jobs.job import Job
+from lexicortex.stimulus.word_file import WordFile
 
 
 class CheckData(Job):
@@ -43,6 +44,29 @@ class PrepareResponses(Job):
         return needs.reading(self.inputs)
 
 
+class NameTargets(Job):
+    """List what each column of the responses is called. No fit depends on it."""
+
+    writes = ("targets/{subject}.tsv",)
+    priority = 1
+
+    subject: str
+    scans: Mapping[str, Scan]
+    given: Path | Sequence[str] | None
+
+    def run(self) -> None:
+        import pandas as pd
+
+        from lexicortex.datasets.target_names import name_targets
+        from lexicortex.storage.tsv import write_tsv
+
+        names = name_targets(self.scans.values(), self.given)
+        write_tsv(pd.DataFrame({"column": range(len(names)), "name": names}), self.output)
+
+    def needs(self) -> needs.Needs:
+        return needs.reading(self.inputs)
+
+
 class PrepareAnatomy(Job):
     writes = ("anatomy/{owner}.h5",)
     priority = 3
@@ -67,16 +91,15 @@ class LagScores(Job):
 
     subject: str
     responses: Path
-    words: Mapping[str, Path]
+    words: Mapping[str, WordFile]
     runs: Sequence[Run]
 
     def run(self) -> None:
         from lexicortex.evaluation.lags import find_peak, lag_scores, lag_warnings, story_peaks
         from lexicortex.evaluation.responses import Responses
-        from lexicortex.stimulus.words import read_words
         from lexicortex.storage.tsv import write_tsv
 
-        words = {story: read_words(path) for story, path in self.words.items()}
+        words = {story: own.read() for story, own in self.words.items()}
         timings = {run.story: run.timing for run in self.runs}
         pooled, by_story = lag_scores(Responses(self.responses), words, timings)
         write_tsv(pooled, self.outputs[0])

@@ -10,6 +10,7 @@ from lexicortex.features.recipe import Recipe
 from lexicortex.hardware import needs
 from lexicortex.jobs.job import Job
 from lexicortex.stimulus.timing import Timing
+from lexicortex.stimulus.word_file import WordFile
 from lexicortex.storage.atomic import atomic_write
 
 FEATURES = "features/{model}/{representation}.h5"
@@ -21,7 +22,7 @@ class FeaturesJob(Job):
     model: str
     representation: str
     recipe: Recipe
-    words: Mapping[str, Path]
+    words: Mapping[str, WordFile]
     timing: Mapping[str, Timing]
 
 

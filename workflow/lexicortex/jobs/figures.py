@@ -17,15 +17,19 @@ class ReliabilityFigures(Summary):
     writes = figure_files(["figure1", "figure2"])
 
     responses: Mapping[str, tuple[Path, str]]
+    names: Mapping[str, Path]
     tr: float
     ev_threshold: float
+    unit: str
 
     def run(self) -> None:
+        from lexicortex.reporting.parcels import read_target_names
         from lexicortex.reporting.reliability_figures import plot_ev, plot_repeats
 
         subjects = {subject: Responses(*own) for subject, own in self.responses.items()}
-        plot_repeats(self.stem, subjects, self.tr)
-        plot_ev(self.stem.with_name("figure2"), subjects, self.ev_threshold)
+        names = {subject: read_target_names(path) for subject, path in self.names.items()}
+        plot_repeats(self.stem, subjects, self.tr, names)
+        plot_ev(self.stem.with_name("figure2"), subjects, self.ev_threshold, self.unit)
 
 
 class SummaryFigures(Summary):
@@ -89,6 +93,7 @@ class ScoreMaps(Summary):
     shows: Literal["scores", "differences", "partitions"]
     cells: Sequence[Sequence[Path]]
     anatomy: Mapping[str, Path]
+    names: Mapping[str, Path]
     ev_threshold: float
     colormap: str
     unit: str
@@ -96,7 +101,7 @@ class ScoreMaps(Summary):
     def run(self) -> None:
         from lexicortex.reporting.maps import Mapper
 
-        mapper = Mapper(self.anatomy, self.ev_threshold, self.colormap, self.unit)
+        mapper = Mapper(self.anatomy, self.ev_threshold, self.colormap, self.unit, self.names)
         getattr(mapper, self.shows)(self.stem, [[*map(read_fit, cell)] for cell in self.cells])
 
 

@@ -63,7 +63,8 @@ class Report:
             synthesised and not dataset.words,
             study.ev_threshold,
         )
-        yield figures.ReliabilityFigures(results, self._responses, dataset.tr, study.ev_threshold)
+        looks = dataset.tr, study.ev_threshold, dataset.unit
+        yield figures.ReliabilityFigures(results, self._responses, analysis.names, *looks)
         if study.whisper:
             stories = analysis.sources.stories
             words = [Path(p) for own in stories.values() for p in (own.heard, own.reference) if p]
@@ -104,11 +105,12 @@ class Report:
             if fits := [path for seeds in trained for path in seeds]:
                 yield figures.TrainingCurves(self._results, subject, fits)
             files, fits = anatomy.get(subject), [p for own in self._encoded(subject) for p in own]
-            if fits and files and (files.regions or "overlays.svg" in files.pycortex):
+            names = self._analysis.names.get(subject)
+            if fits and (names or (files and (files.regions or "overlays.svg" in files.pycortex))):
                 yield tables.RegionTable(
                     self._results,
                     subject,
-                    self._analysis.anatomy[subject],
+                    names or self._analysis.anatomy[subject],
                     fits,
                     study.ev_threshold,
                     study.statistics.fdr,
@@ -143,8 +145,9 @@ class Report:
         analysis, study = self._analysis, self._study
         fits, known = [analysis.cells[own] for own in cells], analysis.anatomy
         anatomy = {own.subject: known[own.subject] for own in cells if own.subject in known}
+        names = {s: analysis.names[s] for s in {own.subject: 0 for own in cells} if analysis.names}
         looks = study.ev_threshold, study.maps.colormap, study.dataset.unit
-        return figures.ScoreMaps(self._results, name, shows, fits, anatomy, *looks)
+        return figures.ScoreMaps(self._results, name, shows, fits, anatomy, names, *looks)
 
     def _encoded(self, subject: str) -> list[list[Path]]:
         return [seeds for own, seeds in self._cells[subject].items() if own.direction == "encoding"]

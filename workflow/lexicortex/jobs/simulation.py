@@ -8,6 +8,7 @@ from lexicortex.datasets.run import Run
 from lexicortex.datasets.scan_files import VOXELS
 from lexicortex.datasets.word_files import TEXTGRID
 from lexicortex.jobs.job import Job
+from lexicortex.stimulus.word_file import WordFile
 
 
 class SimulateAnatomy(Job):
@@ -45,7 +46,7 @@ class SimulateResponses(Job):
     priority = 2
 
     scan: Run
-    words: Path
+    words: WordFile
     mask: Path
     repeats: int
     seed: int
@@ -58,11 +59,10 @@ class SimulateResponses(Job):
         from lexicortex.anatomy.simulation import hub_distance
         from lexicortex.datasets.grid import read_mask
         from lexicortex.datasets.simulation import simulate_recording
-        from lexicortex.stimulus.words import read_words
 
         simulate_recording(
             self.output,
-            read_words(self.words),
+            self.words.read(),
             self.scan.timing,
             **self.wildcards,
             distance=hub_distance(read_mask(str(self.mask), "pycortex")),

@@ -10,6 +10,7 @@ from lexicortex.jobs.job import Summary, table_files
 from lexicortex.reporting.choices import ScoreTable
 from lexicortex.settings import StudySettings
 from lexicortex.stimulus.timing import Timing
+from lexicortex.stimulus.word_file import WordFile
 from lexicortex.storage.atomic import write_text
 
 
@@ -21,7 +22,7 @@ class StudyTables(Summary):
     responses: Mapping[str, tuple[Path, str]]
     features: Mapping[str, Path]
     story: str
-    words: Path
+    words: WordFile
     timing: Timing
     lowercase: bool
     simulated_words: bool
@@ -30,10 +31,9 @@ class StudyTables(Summary):
     def run(self) -> None:
         from lexicortex.features.stored import read_features
         from lexicortex.reporting.study_tables import model_table, timing_table, voxel_table
-        from lexicortex.stimulus.words import read_words
 
         folder, story = self.output.parent, self.story
-        words = read_words(self.words, lowercase=self.lowercase)
+        words = self.words.read(lowercase=self.lowercase)
         features = {model: read_features(path)[story] for model, path in self.features.items()}
         subjects = {subject: Responses(*own) for subject, own in self.responses.items()}
         n_trs = max(responses.lengths.get(story, 0) for responses in subjects.values())
@@ -100,22 +100,23 @@ class PassageTable(Summary):
     writes = table_files(["passages"])
 
     fits: Sequence[Path]
-    heard: Mapping[str, tuple[Path, Timing]]
+    heard: Mapping[str, tuple[WordFile, Timing]]
     segment: int
 
     def run(self) -> None:
         from lexicortex.reporting.passages import passage_table
-        from lexicortex.stimulus.words import read_words
 
-        bins = {s: timing.bin(read_words(words)) for s, (words, timing) in self.heard.items()}
+        bins = {s: timing.bin(words.read()) for s, (words, timing) in self.heard.items()}
         passage_table([*map(read_fit, self.fits)], bins, self.segment).save(self.stem)
 
 
 class RegionTable(Summary):
+    """``regions`` is a subject's anatomy, or the table that names its parcels."""
+
     writes = table_files(["regions/{subject}"])
 
     subject: str
-    anatomy: Path
+    regions: Path
     fits: Sequence[Path]
     ev_threshold: float
     fdr: float
@@ -126,11 +127,14 @@ class RegionTable(Summary):
     def run(self) -> None:
         from lexicortex.anatomy.stored import Anatomy
         from lexicortex.evaluation.scores import region_scores
+        from lexicortex.reporting.parcels import read_parcels
         from lexicortex.reporting.region_table import region_table
 
-        regions = Anatomy.read(self.anatomy).regions
+        are_parcels = self.regions.suffix == ".tsv"
+        regions = read_parcels(self.regions) if are_parcels else Anatomy.read(self.regions).regions
         scores = region_scores(map(read_fit, self.fits), regions, self.ev_threshold, self.fdr)
-        region_table(scores, self.mapping, self.protocol, self.shown).save(self.stem)
+        table = region_table(scores, self.mapping, self.protocol, self.shown, are_parcels)
+        table.save(self.stem)
 
 
 class TranscriptTable(Summary):

@@ -27,6 +27,7 @@ class Layer:
     values: FloatArray
     canvas: Canvas | None
     high: BoolArray | None = None
+    names: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

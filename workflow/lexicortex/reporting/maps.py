@@ -1,7 +1,7 @@
 """Figures 3 and 4, and the maps of EV and of how IE and HS differ."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from lexicortex.models.registry import MAPPINGS
 from lexicortex.reporting.brains import Layer, Scale, draw_brain, draw_histogram
 from lexicortex.reporting.figures import NO_REPEATS, explain_empty, figure, n_rows, panels
 from lexicortex.reporting.names import feature_name
+from lexicortex.reporting.parcels import MOST_BARS, draw_bars, read_target_names
 from lexicortex.statistics.partition import PARTS, partition
 
 type Cells = Sequence[Sequence[Fit]]
@@ -24,12 +25,16 @@ type Cells = Sequence[Sequence[Fit]]
 
 @dataclass(frozen=True)
 class Mapper:
-    """Draws a study's maps. A subject with no file in ``anatomy`` gets histograms alone."""
+    """Draws a study's maps. A subject with no file in ``anatomy`` gets histograms alone.
+
+    With a file in ``names`` for each subject, parcels are shown as named bars.
+    """
 
     anatomy: Mapping[str, Path]
     ev_threshold: float
     colormap: str = "RdBu_r"
     unit: str = "voxels"
+    names: Mapping[str, Path] = field(default_factory=dict)
 
     def scores(self, stem: str | Path, cells: Cells) -> None:
         """A row for each cell: its r over the whole cortex, on high-EV voxels, and counted."""
@@ -64,14 +69,19 @@ class Mapper:
         labels, scores = fits[0].labels, voxel_scores(fits)
         title = f"{labels['subject']}, {feature_name(labels['model'], labels['representation'])}"
         high = scores["ev"] > self.ev_threshold if "ev" in scores else None
-        return Layer(title, scores[metric], self._canvases.get(labels["subject"]), high)
+        subject = labels["subject"]
+        names = read_target_names(self.names[subject]) if self.names else ()
+        return Layer(title, scores[metric], self._canvases.get(subject), high, names)
 
     def _plot(self, stem: str | Path, layers: Sequence[Layer], label: str, fit: Fit) -> None:
         scale = Scale.spanning(
             [layer.values for layer in layers], label, self.colormap, signed=True
         )
         n_brains = max((2 - (own.high is None) for own in layers if own.canvas), default=0)
-        height = 1.2 + 1.55 * len(layers) if n_brains else 0.8 + 1.7 * n_rows(len(layers), 3)
+        n_bars = min(max(len(own.names) for own in layers), MOST_BARS)
+        n_columns, row_height = (2, 0.7 + 0.12 * n_bars) if n_bars else (3, 1.7)
+        height = 0.8 + row_height * n_rows(len(layers), n_columns)
+        height = 1.2 + 1.55 * len(layers) if n_brains else height
         with figure(stem, height, simulated=fit.simulated) as page:
             if n_brains:
                 ratios = [2.9 / n_brains] * n_brains + [1]
@@ -81,9 +91,12 @@ class Mapper:
                 scale.add_bar(page, list(grid[:, :-1].flat))
                 counted = list(grid[:, -1])
             else:
-                counted = panels(page, len(layers), 3)
+                counted = panels(page, len(layers), n_columns)
             for axes, layer in zip(counted, layers, strict=True):
-                draw_histogram(axes, layer, scale, self.unit)
+                if layer.names:
+                    draw_bars(axes, layer, scale)
+                else:
+                    draw_histogram(axes, layer, scale, self.unit)
                 if not n_brains:
                     axes.set_title(layer.title)
                 elif axes is not counted[-1]:

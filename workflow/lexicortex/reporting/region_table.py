@@ -11,7 +11,11 @@ from lexicortex.reporting.table import SIMULATED, Table, number
 
 
 def region_table(
-    scores: pd.DataFrame, mapping: str, protocol: str, shown: Sequence[tuple[str, str]]
+    scores: pd.DataFrame,
+    mapping: str,
+    protocol: str,
+    shown: Sequence[tuple[str, str]],
+    are_parcels: bool = False,
 ) -> Table:
     """Show the r of some feature sets, with the best regions for the first of them on top.
 
@@ -24,17 +28,24 @@ def region_table(
     own = scores[(labels == [mapping, protocol, "all", "r"]).all(axis=1)]
     r = own.pivot(index="region", columns=["model", "representation"], values="value")[list(shown)]
     sizes = own.groupby("region").n.max()
+    is_sized = not are_parcels or bool(sizes.max() > 1)
     rows = [
-        [region, f"{sizes[region]:,.0f}", *(number(value, ".3f") for value in values)]
+        [region, *[f"{sizes[region]:,.0f}"] * is_sized, *(number(value, ".3f") for value in values)]
         for region, *values in r.sort_values(shown[0], ascending=False).itertuples()
     ]
+    unit = "parcels" if are_parcels else "voxels"
+    what = f"Mean r over the {unit} of each region" if is_sized else "r in each parcel"
     caption = (
-        f"Mean r over the voxels of each region of {own.subject.iloc[0]}. "
+        f"{what} of {own.subject.iloc[0]}. "
         f"Encoding with {MAPPINGS[mapping].label}, {PROTOCOLS[protocol].describe()}."
     )
     return Table(
         f"{SIMULATED} {caption}" if scores.simulated.any() else caption,
-        ["Region", "Voxels", *(feature_name(*features) for features in shown)],
+        [
+            "Region",
+            *[unit.capitalize()] * is_sized,
+            *(feature_name(*features) for features in shown),
+        ],
         [rows],
         scores,
     )

@@ -1,7 +1,7 @@
 """Figures 1 and 2: how reliable each subject's voxels are."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +19,15 @@ from lexicortex.reporting.figures import (
     panels,
     plain_ticks,
 )
+from lexicortex.reporting.parcels import shortened
 
 
-def plot_repeats(stem: str | Path, subjects: Mapping[str, Responses], tr: float) -> None:
+def plot_repeats(
+    stem: str | Path,
+    subjects: Mapping[str, Responses],
+    tr: float,
+    names: Mapping[str, Sequence[str]],
+) -> None:
     """Figure 1: every repeat of each subject's voxels with the highest and the lowest EV."""
     simulated = any(responses.simulated for responses in subjects.values())
     with figure(stem, 0.6 + 1.5 * len(subjects), simulated=simulated) as canvas:
@@ -39,14 +45,17 @@ def plot_repeats(stem: str | Path, subjects: Mapping[str, Responses], tr: float)
                 legend["Single repeats"] = axes.plot(times, repeats.T, c=GREY, lw=0.4, alpha=0.6)[0]
                 legend["Mean"] = axes.plot(times, repeats.mean(axis=0), c=BLUE, lw=1)[0]
                 ev = responses.statistic(story, "ev")[voxel]
-                axes.set_title(f"{subject}, {kind} EV: voxel {voxel}, EV = {ev:.2f}")
+                name = shortened(names[subject][voxel]) if names else f"voxel {voxel}"
+                axes.set_title(f"{subject}, {kind} EV: {name}, EV = {ev:.2f}")
                 axes.set(xlabel="Time in the scan (s)", xlim=(0, times[-1]))
             row[0].set_ylabel("Response")
         if legend:
             canvas.legend(legend.values(), legend, loc="outside lower center", ncols=2)
 
 
-def plot_ev(stem: str | Path, subjects: Mapping[str, Responses], threshold: float) -> None:
+def plot_ev(
+    stem: str | Path, subjects: Mapping[str, Responses], threshold: float, unit: str
+) -> None:
     """Figure 2: the distribution of EV over each subject's voxels, by both estimators."""
     simulated = any(responses.simulated for responses in subjects.values())
     with figure(stem, 0.6 + 2 * n_rows(len(subjects), 3), simulated=simulated) as canvas:
@@ -59,11 +68,13 @@ def plot_ev(stem: str | Path, subjects: Mapping[str, Responses], threshold: floa
             valid = responses.valid(story)
             ev, ratio = (responses.statistic(story, n)[valid] for n in ("ev", "variance_ratio"))
             bins = (np.arange(min(math.floor(ratio.min() * 50), 0), 51) / 50).tolist()
-            axes.hist(ev, bins, color=BLUE, label="Squared split-half correlation (selects voxels)")
+            axes.hist(
+                ev, bins, color=BLUE, label=f"Squared split-half correlation (selects {unit})"
+            )
             axes.hist(ratio, bins, histtype="step", color=ORANGE, label="Variance ratio")
             axes.axvline(threshold, color="black", ls="--", lw=0.8, label=f"EV = {threshold:g}")
-            axes.set_title(f"{subject}: {(ev > threshold).sum():,} high-EV voxels")
-            axes.set(xlabel="Explainable variance (EV)", ylabel="Voxels", yscale="log")
+            axes.set_title(f"{subject}: {(ev > threshold).sum():,} high-EV {unit}")
+            axes.set(xlabel="Explainable variance (EV)", ylabel=unit.capitalize(), yscale="log")
             if drawn:
                 axes.sharey(drawn[0])
             plain_ticks(axes.yaxis)

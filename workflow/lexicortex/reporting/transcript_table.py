@@ -10,7 +10,6 @@ from lexicortex.reporting.table import MISSING, Table, number
 from lexicortex.stimulus.comparison import compare_words
 from lexicortex.stimulus.timing import Timing
 from lexicortex.stimulus.whisper_json import read_whisper_json
-from lexicortex.stimulus.words import read_words
 
 ERRORS = {
     "word_error_rate": ("Word errors", ".1%"),
@@ -31,7 +30,7 @@ def transcript_table(
         record: dict[str, object] = {"story": story, "used": used}
         record |= {"words": len(heard), "flagged": (heard["flags"] != "").sum()}
         if files.reference:
-            record |= compare_words(heard, read_words(files.reference), timings[story])
+            record |= compare_words(heard, files.file(files.reference).read(), timings[story])
         records.append(record)
     data = pd.DataFrame(records, columns=["story", "used", "words", "flagged", *ERRORS])
     rows = [

@@ -1,22 +1,26 @@
 """Settings for whose responses to which stories are analysed, and where they lie."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from lexicortex.datasets.scan import IMAGE, TEXT, is_volume
 from lexicortex.errors import suggest
 from lexicortex.settings.fields import Choice, Name, OneOrMore, PathText, Section, check_pattern
-from lexicortex.settings.scans import MOTION, Anatomy, Clean, Entities, FMRIPrep, Trim
+from lexicortex.settings.scans import MOTION, Anatomy, Clean, Entities, FMRIPrep, TargetNames, Trim
+from lexicortex.settings.words import WordFormat
 
 # ds003020's timing, which its principal components and the simulator share.
 PUBLISHED_TIMING = {"tr": 2.0, "start": 10.0}
 PUBLIC = ("ds003020", "lebel-pcs")
+OF_OWN_SCANS = (
+    "responses array transpose atlas target_names fmriprep confounds confounds_trim clean"
+)
+OF_OWN_SCANS += " trim by_story"
 UNUSED_WITH = {
     "root": ("local", "simulated"),
     "simulation": ("local", *PUBLIC),
-    **dict.fromkeys(
-        ("responses", "fmriprep", "confounds", "clean", "trim", "by_story"), (*PUBLIC, "simulated")
-    ),
+    **dict.fromkeys(OF_OWN_SCANS.split(), (*PUBLIC, "simulated")),
 }
 
 
@@ -31,6 +35,7 @@ class OfStory(Section):
     start: float | None = None
     trim: Trim | None = None
     entities: Entities = {}
+    word_format: WordFormat = WordFormat()
 
 
 class OfSubject(Section):
@@ -44,12 +49,18 @@ class Dataset(Section):
     stories: OneOrMore[Name]
     test_story: Name = ""
     words: PathText | None = None
+    word_format: WordFormat = WordFormat()
     audio: PathText | None = None
     transcripts: PathText | None = None
     corrected: PathText | None = None
     responses: PathText | None = None
+    array: str | None = None
+    transpose: bool | None = None
+    atlas: PathText | None = None
+    target_names: TargetNames | None = None
     fmriprep: FMRIPrep | None = None
     confounds: PathText | None = None
+    confounds_trim: Trim = [0, 0]
     clean: Clean = Clean()
     tr: Annotated[float, Field(ge=0.05, le=30)] = PUBLISHED_TIMING["tr"]
     start: float = PUBLISHED_TIMING["start"]
@@ -63,7 +74,15 @@ class Dataset(Section):
     @property
     def unit(self) -> str:
         """What the columns of the responses are."""
-        return "components" if self.source == "lebel-pcs" else "voxels"
+        if self.source == "lebel-pcs":
+            return "components"
+        is_table = (self.responses or "").lower().endswith((*TEXT, ".ptseries.nii"))
+        has_places = self.anatomy.mask or self.anatomy.pycortex
+        return (
+            "parcels"
+            if self.atlas or self.target_names or (is_table and not has_places)
+            else "voxels"
+        )
 
     def stories_of(self, subject: str) -> list[str]:
         return self.by_subject[subject].stories if subject in self.by_subject else self.stories
@@ -79,6 +98,14 @@ class Dataset(Section):
 
     def trim_of(self, story: str) -> list[int]:
         return self.by_story.get(story, OfStory()).trim or self.trim
+
+    def word_format_of(self, story: str) -> dict[str, Any]:
+        """The settings of a story's `WordFile`."""
+        own = self.by_story.get(story, OfStory()).word_format.model_dump(exclude_defaults=True)
+        chosen = self.word_format.model_dump() | own
+        return chosen | {
+            "section": chosen["section"] and chosen["section"].replace("{story}", story)
+        }
 
     def entities_of(self, story: str) -> dict[str, str]:
         """What picks a story's files among fMRIPrep's."""
@@ -151,9 +178,25 @@ class Dataset(Section):
         return self
 
     @model_validator(mode="after")
+    def _suit_the_format(self) -> Self:
+        is_image = bool(self.fmriprep or IMAGE.search(self.responses or ""))
+        if is_image and (self.array or self.transpose):
+            raise ValueError("array and transpose are for matrices, and these scans are images.")
+        if self.atlas and not is_image:
+            raise ValueError("atlas averages NIfTI, GIFTI or CIFTI scans, and these are matrices.")
+        if self.atlas and (self.anatomy.pycortex or self.anatomy.regions):
+            raise ValueError(
+                "an atlas's parcels get no maps or other regions. Remove dataset.anatomy."
+            )
+        if self.target_names and not self.atlas and (self.anatomy.mask or self.anatomy.pycortex):
+            raise ValueError(
+                "voxels are named by dataset.anatomy.regions, and not by target_names."
+            )
+        return self
+
+    @model_validator(mode="after")
     def _place_the_anatomy(self) -> Self:
-        anatomy, scans = self.anatomy, (self.responses or "").lower()
-        volumes = scans.endswith((".nii", ".nii.gz")) and ".dtseries." not in scans
+        anatomy, volumes = self.anatomy, is_volume(self.responses or "")
         has_mask = anatomy.mask or anatomy.pycortex or self.source == "ds003020"
         if self.fmriprep:
             volumes = self.fmriprep.format == "volume"
@@ -173,11 +216,22 @@ class Dataset(Section):
     @model_validator(mode="after")
     def _check_patterns(self) -> Self:
         by_story = {"story": self.stories}
-        for key in ("words", "audio", "transcripts"):
+        for key in ("audio", "transcripts"):
             check_pattern(f"dataset.{key}", getattr(self, key), by_story)
+        formats = [self.word_format_of(story) for story in self.stories]
+        if not self.words and any(any(own.values()) for own in formats):
+            raise ValueError("word_format says how to read dataset.words, which is not set.")
+        # Stories may share a file if each is another section or tier of it.
+        is_divided = len({(own["section"], *own["tier"]) for own in formats}) == len(formats)
+        check_pattern("dataset.words", self.words, {"story": []} if is_divided else by_story)
         check_pattern("dataset.simulation.text", self.simulation.text, by_story)
         by_scan = {"subject": self.subjects, **by_story, "repeat": []}
-        check_pattern("dataset.responses", self.responses, by_scan | {"hemi": []})
+        # One file may hold an array for each subject or story.
+        in_array: dict[str, list[str]] = {
+            key: [] for key in ("subject", "story") if f"{{{key}}}" in (self.array or "")
+        }
+        check_pattern("dataset.responses", self.responses, by_scan | {"hemi": [], **in_array})
+        check_pattern("dataset.atlas", self.atlas, {"subject": [], "hemi": []})
         several = ["first", "second"] if "{repeat}" in (self.responses or "") else []
         check_pattern("dataset.confounds", self.confounds, by_scan | {"repeat": several})
         return self

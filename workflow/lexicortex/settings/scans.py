@@ -13,6 +13,7 @@ MOTION = [
 
 Trim = Annotated[list[NonNegativeInt], Field(min_length=2, max_length=2)]
 Entities = dict[str, Annotated[str, BeforeValidator(str)]]
+TargetNames = PathText | Annotated[list[Annotated[str, BeforeValidator(str)]], Field(min_length=1)]
 
 
 class FMRIPrep(Section):

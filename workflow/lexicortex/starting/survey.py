@@ -1,6 +1,7 @@
 """What a study has, lacks and will download, without running it."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -8,19 +9,20 @@ import pandas as pd
 from lexicortex.anatomy.preparation import read_volumes
 from lexicortex.datasets.screening import screen_subject
 from lexicortex.datasets.sources import Sources
-from lexicortex.errors import noting
+from lexicortex.errors import InputError, noting
 from lexicortex.evaluation.checks import Inspection
-from lexicortex.features.checkpoints import download_size
+from lexicortex.features.checkpoints import download_size, small_files
 from lexicortex.features.importing import check_features
 from lexicortex.settings import StudySettings
 
 
 def survey(
-    study: StudySettings, sources: Sources, unread: Collection[str]
+    study: StudySettings, sources: Sources, unread: Collection[str], unextracted: Collection[str]
 ) -> tuple[list[str], list[str]]:
     """Lines that describe the study, and the problems of the files that are at hand.
 
-    Only the scans of ``unread`` subjects are sampled, since the others have passed already.
+    Only the scans of ``unread`` subjects are sampled, and only ``unextracted`` models are tried,
+    since the others have passed already.
     """
     sizes, found = inspect_at_hand(study, sources)
     problems = [*sources.problems, *found]
@@ -36,11 +38,14 @@ def survey(
     lines += ["", "Words:", *_words(sources)]
     waiting = [file.size for path, file in sources.downloads.items() if not Path(path).exists()]
     downloads = {f"{len(waiting)} data files": sum(waiting)}
-    models = [(m.id, m.revision) for n, m in study.networks.items() if n not in sources.imported]
-    models += [(study.whisper, study.transcription.revision)] if study.whisper else []
-    for model, revision in models:
-        with noting(problems):
-            downloads[model] = download_size(model, revision, study.mirror)
+    for name, model in study.networks.items():
+        if name not in sources.imported:
+            with noting(problems):
+                downloads[model.id] = _check_model(study, sources, name, name in unextracted)
+    with noting(problems):
+        if study.whisper:
+            source = study.whisper, study.transcription.revision, study.mirror
+            downloads[study.whisper] = download_size(*source)
     sized = [f"  {name}: {size / 1e6:,.0f} MB" for name, size in downloads.items() if size]
     return [*lines, "", "To download, at most:", *(sized or ["  nothing"])], problems
 
@@ -54,7 +59,7 @@ def inspect_at_hand(study: StudySettings, sources: Sources) -> tuple[pd.DataFram
         with noting(problems):
             if at_hand >= set(files.paths):
                 read_volumes(files)
-    words = {story: Path(path) for story, path in sources.words.items() if path in at_hand}
+    words = {story: own for story, own in sources.words.items() if str(own.path) in at_hand}
     for name, paths in sources.imported.items():
         for kind, path in ((kind, path) for kind, path in paths.items() if path in at_hand):
             model, recipe = study.networks[name], study.recipe(name, kind)
@@ -64,7 +69,29 @@ def inspect_at_hand(study: StudySettings, sources: Sources) -> tuple[pd.DataFram
     return sizes, problems
 
 
+def _check_model(study: StudySettings, sources: Sources, name: str, is_tried: bool) -> int:
+    """Give the bytes that are still to fetch."""
+    model = study.networks[name]
+    recipes = [study.recipe(name, kind) for kind in study.kinds_of(name)]
+    table_only = not any(recipe.representation.needs_network for recipe in recipes)
+    size = download_size(model.id, model.revision, study.mirror, table_only)
+    if is_tried:
+        from lexicortex.features.language_model import LanguageModel  # takes seconds
+
+        own, words = LanguageModel(small_files(model.id, model.revision, study.mirror)), ["one"]
+        for file in sources.words.values():
+            with suppress(InputError, OSError):  # it is among the problems, or is yet to be made
+                words += set(file.read(lowercase=study.lowercase).word)
+        own.check_words(words)
+        for recipe in recipes:
+            recipe.representation.check(own)
+    return size
+
+
 def _words(sources: Sources) -> Iterator[str]:
     for story, files in sources.stories.items():
         draft = f"Whisper, on {files.audio}" + f" and {files.transcript}" * bool(files.transcript)
         yield f"  {story}: {draft if files.used == files.heard else files.used}"
+        if files.used not in sources.absent and Path(files.used).is_file():
+            with suppress(InputError):  # it is among the problems
+                yield f"    {files.file(files.used).reading()}"

@@ -11,7 +11,7 @@ __all__ = ["Timing", "read_words"]
 
 
 def __getattr__(name: str) -> Any:
-    """Import pandas and Praat only when asked: planning a study does without."""
+    """Import pandas only when asked: planning a study does without."""
     if name != "read_words":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from lexicortex.stimulus.words import read_words

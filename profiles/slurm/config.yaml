@@ -19,7 +19,7 @@ default-resources:
   gpu_partition: gpu # none, to run everything on CPUs
   gpu_request: gpu # gpu asks with --gpus=N, gres with --gres=gpu:N, and gres:a100 names a type
   gpu_memory_gb: 40 # of one GPU; a larger model gets several
-  most_minutes: 1440 # no heavy job asks for longer
+  most_minutes: 1440 # no heavy job, and no group, asks for longer
   mem_mb: 1500 * attempt
   runtime: 15 * attempt
 

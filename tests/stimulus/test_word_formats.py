@@ -132,6 +132,13 @@ def test_passages_and_added_rows_are_no_sections(saved):
     assert_words(read_words(saved(table(words[1::2] + words[::2], HEADER))), words)
 
 
+def test_a_line_break_in_a_quoted_cell_ends_no_row_and_lone_marks_join_none(saved):
+    rows = [("said,\n\nslowly", *own) for own in SIX]
+    assert_words(read_words(saved(table(rows, f"note;{HEADER}") + "```\n")), SIX)
+    quoted = 'word\tonset\toffset\n"so\t0\t1\nlong"\t1\t2\n'
+    assert_words(read_words(saved(quoted)), [('"so', 0, 1), ('long"', 1, 2)])
+
+
 def test_the_times_of_a_words_sentence_are_not_its_own(saved):
     rows = [(0.5, 3.2, *own) for own in SIX]
     assert_words(read_words(saved(table(rows, "start;end;word;word_start;word_end"))), SIX)
@@ -195,6 +202,8 @@ REFUSED = {
         "no header",
     ),
     "note.csv": (table(SIX, HEADER) + "Checked by ear,,\n", "line 8"),
+    "end.csv": (table(SIX, HEADER) + "END\n", "line 8"),
+    "first.csv": (table(SIX + LATER).replace("0.5", "#REF!", 1), "line 1"),
     "latin.csv": (table([("naïve", 0, 1)], HEADER).encode("latin-1"), "UTF-8"),
     "gbk.TextGrid": (GRID.replace("ferry", "渡船").encode("gbk"), "UTF-8"),
     "count.TextGrid": (GRID.replace("size = 8", "size = 4"), "the 8 intervals"),

@@ -62,7 +62,11 @@ def read_names(path: Path) -> NameTable:
             raise InputError(f"{path}, line {line}: the index {label} has two names. Remove one.")
     if not names:
         raise InputError(f"{path} holds no names. Expected one on each line.")
-    return NameTable(str(path), [*names.values()], [] if index is None else [*names])
+    return NameTable(
+        str(path),
+        [" ".join(name.split()) for name in names.values()],
+        [] if index is None else [*names],
+    )
 
 
 type Found = tuple[list[tuple[int, list[str]]], int, int | None]

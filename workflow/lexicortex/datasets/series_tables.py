@@ -36,6 +36,8 @@ def read_series(path: Path, *, transposed: bool = False) -> tuple[FloatArray, li
         if values is not None:
             series.append(values)
             headings.append(heading)
+        elif series and heading and not any(map(str.isdigit, "".join(cells))):
+            continue  # notes
         elif series or row_names or 2 * sum(as_number(c) is None for c in cells) <= len(cells):
             line, cell = next((n, r[place]) for n, r in table.rows if as_number(r[place]) is None)
             raise InputError(

@@ -8,10 +8,11 @@ dataset:
   # The words. Give audio for Whisper to transcribe, or word times that you already have.
   audio: audio/{story}.wav          # or .flac, .mp3, .ogg
   # transcripts: text/{story}.txt   # plain text, to be timed against the audio
-  # words: words/{story}.TextGrid   # or .tsv, .csv, BIDS events, Whisper's JSON
+  # words: words/{story}.TextGrid   # or an aligner's table, BIDS events, Whisper's JSON
   corrected: corrected              # a corrected draft here, such as first.tsv, is used instead
 
-  # The scans: 4-D NIfTI, GIFTI, CIFTI, HDF5 or .npy. Put {repeat} in the path for repeats.
+  # The scans: 4-D NIfTI, GIFTI, CIFTI, or a matrix in HDF5, .npy, .npz, .mat or text.
+  # Put {repeat} in the path for repeats.
   responses: bold/{subject}/{story}.nii.gz
   # fmriprep:                       # in place of responses; each story is a task
   #   folder: derivatives/fmriprep

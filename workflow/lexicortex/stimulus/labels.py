@@ -16,7 +16,8 @@ MARKER = re.compile(
 ID = re.compile(r" ?/ ?\d[\w.-]{0,40}$")
 VARIANT = re.compile(r"(?<=[^\W\d])\(\d\)$")
 """Which of a dictionary's pronunciations was heard, as in ``the(2)``."""
-UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{5}|[\u0e00-\u0eff]{15}")
+"""More than a usual word of Chinese or Japanese, or of Thai or Lao, which have no spaces."""
 CLOCK = re.compile(r"(?:(\d{1,2}):)?(\d{1,4}):(\d\d(?:\.\d*)?)")
 NO_TIME = ("", "n/a", "na", "nan", "none", "null")
 BRIEFEST = 0.3
@@ -58,8 +59,8 @@ def without_ids(texts: Sequence[str]) -> list[str]:
 
 
 def are_phrases(texts: Sequence[str]) -> bool:
-    """A few such as ``New York`` are not. Five characters of an unspaced script count as a word."""
-    sizes = np.array([len(text.split()) + len(UNSPACED.findall(text)) // 5 for text in texts])
+    """A few such as ``New York`` are not."""
+    sizes = np.array([len(text.split()) + len(UNSPACED.findall(text)) for text in texts])
     return bool(np.mean(sizes > 1) > 0.5 or sizes[sizes > 2].sum() > 0.2 * sizes.sum())
 
 

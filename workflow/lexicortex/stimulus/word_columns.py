@@ -177,7 +177,7 @@ def _is_number(cell: str) -> bool:
 def _first_row(split: list[list[str]], width: int, places: dict[str, int]) -> int | None:
     """Titles and headings are left above it, and words that were not aligned are not."""
     onset, word = places["onset"], places["word"]
-    timed = (n for n, cells in enumerate(split) if any(map(_is_number, cells[onset:][:1])))
+    timed = (n for n, cells in enumerate(split) if any(map(_is_number, cells[onset:][:2])))
     first = next((n for n in timed if len(split[n]) > word), None)
     while first and len(above := split[first - 1]) == width:
         if above[onset].lower() not in NO_TIME or len(above[word].split()) != 1:

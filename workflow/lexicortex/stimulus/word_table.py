@@ -75,7 +75,14 @@ def _rows(lines: list[str], layout: Layout, file: WordFile) -> Iterator[Row]:
             is_total = number == rows[-1][0] and word.lower() == "total"
             if is_total and (not start or isclose(onset or 0, total, rel_tol=1e-4)):
                 return
-            if onset is None or last is None or (isnan(onset) and not _may_be_untimed(word, last)):
+            if not (start or any(end) or any(map(str.isalnum, word))):
+                continue  # a rule, or punctuation that no aligner would time
+            is_note = number == rows[-1][0] and layout.separator not in lines[number - 1]
+            if (
+                onset is None
+                or last is None
+                or (isnan(onset) and (is_note or not _may_be_untimed(word, last)))
+            ):
                 raise InputError(
                     f"{file.path}, line {number}: {word[:60]!r} has the times "
                     f"{' and '.join(repr(time[:30]) for time in (start, *end))}. Each word needs "

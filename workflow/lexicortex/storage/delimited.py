@@ -41,8 +41,12 @@ def split_rows(
     lines: list[str], first: int, separator: str, width: int | None, path: Path
 ) -> Iterator[tuple[int, list[str]]]:
     """Each line's number and cells from ``first`` on, as many as there are headings if any."""
-    for number, line in enumerate(lines[first:], start=first + 1):
-        cells = split_line(line, separator)
+    end = first
+    for start in range(first, len(lines)):
+        if start < end:
+            continue
+        number, end = start + 1, _end_of_row(lines, start, separator, width)
+        cells = split_line(line := " ".join(lines[start:end]), separator)
         if width is not None and len(cells) != width:
             if any(cells[width:]):
                 raise InputError(
@@ -51,6 +55,17 @@ def split_rows(
                 )
             cells = (cells + [""] * width)[:width]
         yield number, [*map(restore_text, cells)] if "'" in line else cells
+
+
+def _end_of_row(lines: list[str], start: int, separator: str, width: int | None) -> int:
+    """A quoted cell may hold line breaks. Two whole rows that each have a lone mark stay two."""
+    if width and lines[start].count('"') % 2:
+        ends = (n for n, own in enumerate(lines[start + 1 : start + 10]) if own.count('"') % 2)
+        own = lines[start : start + next(ends, -1) + 2]
+        is_broken = any(len(split_line(line, separator)) < width for line in (own[0], own[-1]))
+        if is_broken and len(split_line(" ".join(own), separator)) == width:
+            return start + len(own)
+    return start + 1
 
 
 def split_line(line: str, separator: str) -> list[str]:

@@ -21,6 +21,7 @@ def read(tmp_path, text):
     "text",
     [
         CLEAN,
+        CLEAN.replace("dog, ", "dog,\n"),
         "\ufeffMy captions\n\nSplit;Image ID;Category;CAPTION\r\n"
         "Training;01;animal; A dog,  asleep.\r\n;;;\r\nTEST;02;;'=A cat\r\n",
     ],
@@ -40,7 +41,7 @@ def test_a_table_reads_alike_however_it_was_saved(tmp_path, text):
         ("03,A fox, running,train,animal", "Put quotes"),
         (f"03,{'long ' * 101},train,", "at most 500"),
         ("a,A fox,train,\nA,A fox,test,", "Spell each one way"),
-        ('03,"A fox\nasleep",train,', "line 4: a quotation mark is not closed"),
+        ('03,"A fox asleep,train,', "line 4: a quotation mark is not closed"),
         ("03,A fox\0,train,", "control character"),
         ("image,caption,split,category", "header appears again"),
     ],

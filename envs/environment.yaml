@@ -51,6 +51,7 @@ dependencies:
       - idna==3.22
       - imageio==2.39.0
       - immutables==0.21
+      - isal==1.9.1
       - jinja2==3.1.6
       - jiter==0.21.0
       - joblib==1.6.0

@@ -207,6 +207,7 @@ REFUSED = {
     "latin.csv": (table([("naïve", 0, 1)], HEADER).encode("latin-1"), "UTF-8"),
     "gbk.TextGrid": (GRID.replace("ferry", "渡船").encode("gbk"), "UTF-8"),
     "count.TextGrid": (GRID.replace("size = 8", "size = 4"), "the 8 intervals"),
+    "class.TextGrid": (GRID.replace('"words"', '"IntervalTier" "words"'), "interval"),
     "cut.TextGrid": (GRID[:-60], "interval"),
     "quote.TextGrid": (GRID.replace('"left"', '"le"ft"'), "interval"),
     "binary.TextGrid": (b"ooBinaryFile\x08TextGrid", "save it as a text file"),

@@ -3,10 +3,12 @@
 import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import nibabel
 import numpy as np
+from isal import igzip, isal_zlib
 
 from lexicortex.arrays import BLOCK_VALUES, FloatArray, column_blocks
 from lexicortex.datasets.grid import Grid
@@ -67,7 +69,7 @@ class ImageSeries:
             try:
                 for rows in self._rows():
                     file.write(np.ascontiguousarray(rows, np.float32).data)
-            except (EOFError, ValueError) as error:
+            except (EOFError, ValueError, igzip.BadGzipFile, isal_zlib.error) as error:
                 raise InputError(f"{self._paths[0]} is incomplete. {error}") from error
             file.flush()
             return np.memmap(file, np.float32, "r", shape=self.shape)
@@ -76,13 +78,17 @@ class ImageSeries:
         if self._paths[0].lower().endswith(".gii"):
             yield np.hstack([_surface(nibabel.load(path)) for path in self._paths])
             return
-        # Kept open, a compressed file is unpacked once, and not again for each few volumes.
-        data = nibabel.load(self._paths[0], keep_file_open=True).dataobj
-        if data.ndim == 2 or self._grid is None:
-            yield np.asarray(data)
+        image = nibabel.load(path := self._paths[0])
+        if image.ndim == 2 or self._grid is None:
+            yield np.asarray(image.dataobj)
             return
-        for volumes in column_blocks(data.shape[3], BLOCK_VALUES // np.prod(data.shape[:3])):
-            yield data[..., volumes][tuple(self._grid.voxels.T)].T
+        # Unpacking takes most of the time, and ISA-L does it over twice as fast as zlib.
+        with igzip.open(path) if path.lower().endswith(".gz") else Path(path).open("rb") as file:
+            data = type(image).from_stream(file).dataobj
+            places = np.ravel_multi_index(tuple(self._grid.voxels.T), data.shape[:3], order="F")
+            for volumes in column_blocks(data.shape[3], BLOCK_VALUES // np.prod(data.shape[:3])):
+                block = data[..., volumes].T
+                yield block.reshape(len(block), -1).take(places, axis=1)
 
 
 def _surface(image: Any) -> FloatArray:

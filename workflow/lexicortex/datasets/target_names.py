@@ -1,6 +1,7 @@
 """What the columns of a subject's responses are called."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from lexicortex.datasets.name_tables import NameTable, read_names
@@ -14,7 +15,7 @@ type Given = Path | Sequence[str] | None
 
 def name_targets(scans: Iterable[Scan], given: Given) -> list[str]:
     """The given names, or else those of a header or an atlas, or else the numbers from 1."""
-    first, *others = scans
+    first, *others = (replace(scan, runs=scan.runs[:1], confounds=[]) for scan in scans)
     with open_scan(first) as repeats:
         names = target_names(repeats, given)
     for scan in others if not (given or repeats.target_names) else ():

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 
+from lexicortex.anatomy.labels import MAX_REGIONS
 from lexicortex.arrays import IntArray
 from lexicortex.reporting.brains import Layer, Scale
 from lexicortex.reporting.figures import BLUE, GREY
@@ -19,11 +20,11 @@ def read_target_names(path: Path) -> list[str]:
 
 
 def read_parcels(path: Path) -> dict[str, IntArray]:
-    """The columns of each name."""
+    """The columns of each name, or none if there are more names than a table of regions takes."""
     columns = defaultdict(list)
     for column, name in enumerate(read_target_names(path)):
         columns[name].append(column)
-    return {name: np.array(own) for name, own in columns.items()}
+    return {name: np.array(own) for name, own in columns.items() if len(columns) <= MAX_REGIONS}
 
 
 def shortened(name: str) -> str:
@@ -45,6 +46,7 @@ def draw_bars(axes: Axes, layer: Layer, scale: Scale) -> None:
     for row in rows[np.isnan(values)]:
         axes.text(0, row, " left out", va="center", size=6, c="0.3")
     axes.set_yticks(rows, [shortened(names[column]) for column in shown.tolist()], size=6.5)
+    axes.locator_params(axis="x", nbins=5)
     axes.axvline(0, c="black", lw=0.5)
     some = f", in the {MOST_BARS} strongest of {len(names):,}" * (len(names) > MOST_BARS)
     axes.set(

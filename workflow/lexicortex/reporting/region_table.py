@@ -23,7 +23,8 @@ def region_table(
     """
     if scores.empty:
         caption = "There are no regions. Draw some in pycortex, or set dataset.anatomy.regions."
-        return Table(caption, ["Region"], [], scores)
+        too_many = "There are too many parcels to list. Study.voxel_scores gives each one's score."
+        return Table(too_many if are_parcels else caption, ["Region"], [], scores)
     labels = scores[["mapping", "protocol", "voxels", "metric"]]
     own = scores[(labels == [mapping, protocol, "all", "r"]).all(axis=1)]
     r = own.pivot(index="region", columns=["model", "representation"], values="value")[list(shown)]

@@ -45,8 +45,10 @@ def plot_repeats(
                 legend["Single repeats"] = axes.plot(times, repeats.T, c=GREY, lw=0.4, alpha=0.6)[0]
                 legend["Mean"] = axes.plot(times, repeats.mean(axis=0), c=BLUE, lw=1)[0]
                 ev = responses.statistic(story, "ev")[voxel]
-                name = shortened(names[subject][voxel]) if names else f"voxel {voxel}"
-                axes.set_title(f"{subject}, {kind} EV: {name}, EV = {ev:.2f}")
+                title = f"{subject}, {kind} EV: voxel {voxel}, EV = {ev:.2f}"
+                if names:
+                    title = f"{subject}, {kind} EV: {ev:.2f}\n{shortened(names[subject][voxel])}"
+                axes.set_title(title)
                 axes.set(xlabel="Time in the scan (s)", xlim=(0, times[-1]))
             row[0].set_ylabel("Response")
         if legend:

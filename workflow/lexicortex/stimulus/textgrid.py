@@ -88,6 +88,7 @@ def _by_tier(fields: list[Field]) -> Iterator[Tier]:
         for n, (kind, name) in enumerate(pairwise(fields[:-1]))
         if kind.text in (INTERVALS, POINTS) and not name.numbers
     ]
+    heads = [n for before, n in pairwise([-2, *heads]) if n > before + 1]  # or it is a name
     stated = (
         [number for field in fields[: heads[0] + 1] for number in field.numbers] if heads else []
     )

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from lexicortex.datasets.run import Run
 from lexicortex.datasets.scan import Scan
 from lexicortex.errors import InputError
 from lexicortex.evaluation.checks import check_data
@@ -23,7 +24,8 @@ def check(tmp_path, words):
         return check_data(
             scans={"A": {story: Scan([[file]], tr) for story, file in files.items()}},
             demands={"A": Demands(list(files), protocols, decoder_delays=4)},
-            timing=dict.fromkeys(files, Timing(tr, 10)),
+            runs={"A": {story: Run("A", story, Timing(tr, 10)) for story in files}},
+            stories=list(files),
             words=stories,
         )
 

@@ -1,11 +1,13 @@
 import shutil
 from dataclasses import replace
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
 
 from lexicortex.datasets.run import Run
+from lexicortex.errors import InputError
 from lexicortex.features.cache import extract_features
 from lexicortex.features.checkpoints import fetch_checkpoint
 from lexicortex.features.embeddings import InputEmbeddings
@@ -80,5 +82,8 @@ def test_bins_keep_their_values_on_their_own_grid_and_are_shared_out_on_another(
     np.testing.assert_array_equal(at(0), rows[:4])
     np.testing.assert_array_equal(at(2), rows[1:])
     np.testing.assert_allclose(at(0.5), 0.75 * rows[:4] + 0.25 * rows[1:], atol=1e-7)
-    with pytest.raises(ValueError, match="1 TRs before the features"):
+    np.testing.assert_array_equal(at(-2), rows[[-1, 0, 1, 2]])
+    with h5py.File(tmp_path / "out.h5", "r+") as file:
+        del file["one/earlier"]
+    with pytest.raises(InputError, match="starts after one of the runs"):
         at(-2)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 from lexicortex.arrays import FloatArray
 from lexicortex.captioning.plan import CaptionPlan
 from lexicortex.datasets.sources import Sources
+from lexicortex.datasets.subjects import with_subjects
 from lexicortex.errors import InputError, list_problems, suggest
 from lexicortex.evaluation.fits import FIT_FILE, read_fit
 from lexicortex.hardware.threads import limit_threads
@@ -17,7 +18,7 @@ from lexicortex.jobs.analysis import Analysis
 from lexicortex.jobs.data import PrepareResponses
 from lexicortex.jobs.features import ExtractFeatures
 from lexicortex.jobs.job import Job
-from lexicortex.jobs.plan import Plan
+from lexicortex.jobs.plan import Plan, execute_due
 from lexicortex.jobs.report import Report
 from lexicortex.reporting.choices import find_cell
 from lexicortex.settings import StudySettings, parse_settings
@@ -45,6 +46,9 @@ class Study:
 
     def __init__(self, config: Mapping[str, Any], folder: str | Path = ".") -> None:
         self.settings, self.folder = parse_settings(config), Path(folder).expanduser().absolute()
+        if isinstance(self.settings, StudySettings) and self.settings.dataset.is_everyone:
+            with chdir(self.folder):
+                self.settings = parse_settings(with_subjects(config, self.settings))
         self.results = self.folder / "results" / self.settings.name
 
     @classmethod
@@ -103,10 +107,7 @@ class Study:
             if due := (plan := self.plan()).due(*targets):
                 self.check_headers()
             with limit_threads(cores):
-                for job in tqdm(due, self.settings.name, unit="job", delay=2, disable=None):
-                    # Its inputs may have come out as they were.
-                    if plan.stale([job]) or not all(map(Path.exists, job.outputs)):
-                        job.execute()
+                execute_due(tqdm(due, self.settings.name, unit="job", delay=2, disable=None))
             plan.remove_leftovers()
         return self
 
@@ -126,6 +127,14 @@ class Study:
         if isinstance(self.settings, StudySettings):
             return read_tests(*self._current("tests.tsv"))
         return read_tsv(self._current("tables/differences.tsv")[0], ["subject"])
+
+    def group(self) -> pd.DataFrame:
+        """``group.tsv``: means over the subjects, and their tests."""
+        from lexicortex.evaluation.group import read_group
+
+        if not isinstance(study := self.settings, StudySettings) or not study.dataset.subjects[1:]:
+            raise InputError("Only a study of stories with several subjects has a group's table.")
+        return read_group(*self._current("group.tsv"))
 
     def voxel_scores(
         self,

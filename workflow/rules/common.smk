@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from lexicortex import Study
 from lexicortex.errors import InputError
+from lexicortex.jobs.batches import Schedule
 from lexicortex.storage.config_file import read_config
 
 ENVIRONMENT = str(Path(workflow.basedir, "envs", "environment.yaml"))
@@ -23,7 +24,8 @@ with without_traceback():
     for config_file in workflow.config_settings.configfiles:
         read_config(Path(config_file))
     STUDY = Study(config)
-    PLAN = STUDY.plan()
+    WHOLE_PLAN = STUDY.plan()
+    PLAN = Schedule(WHOLE_PLAN)
 
 
 def finder(like):

@@ -4,6 +4,10 @@
 from snakemake.dag import DAG
 from snakemake.io import _IOFile
 
+from lexicortex.storage.records import forget
+
+FORCED = []
+
 
 async def never_newer(file, time):
     return False
@@ -13,6 +17,9 @@ async def update_by_content(dag, *arguments, plan=DAG.update_needrun, **options)
     if not hasattr(dag, "audited"):
         dag.audited, dag.workflow.dag_settings.rerun_triggers = True, frozenset()
         jobs = {PLAN.producers[Path(job.output[0])]: job for job in dag.jobs if job.output}
+        FORCED.extend(
+            own for own, job in jobs.items() if own.rule == "batch" and job.rule in dag.forcerules
+        )
         for own, why in PLAN.stale(jobs).items():
             dag.reason(jobs[own]).params_changed = why
     await plan(dag, *arguments, **options)
@@ -25,7 +32,8 @@ if workflow.is_main_process:
 onstart:
     with without_traceback():
         STUDY.check_headers()
+    forget(path for batch in FORCED for job in batch.members for path in job.outputs)
 
 
 onsuccess:
-    PLAN.remove_leftovers()
+    WHOLE_PLAN.remove_leftovers()

@@ -9,7 +9,7 @@ for name, jobs in PLAN.rules().items():
         name:
             name
         input:
-            of_job(like, lambda job: [*map(str, job.inputs)]),
+            of_job(like, lambda job: [*map(str, PLAN.seen(job.inputs))]),
         output:
             *output_patterns(like),
         log:

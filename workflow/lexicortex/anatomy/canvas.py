@@ -9,10 +9,12 @@ from scipy.sparse import csr_array
 
 from lexicortex.arrays import FloatArray
 
+SULCUS_GREY, GYRUS_GREY = 0.55, 0.72
+
 
 @dataclass(frozen=True)
 class Canvas:
-    """A flatmap, or a sheet of slices. The left of the picture is the subject's left.
+    """A flatmap, or a sheet of views or slices. The left of the picture is the subject's left.
 
     Attributes
     ----------

@@ -7,14 +7,13 @@ import numpy as np
 from contourpy import contour_generator
 from scipy.sparse import csr_array
 
-from lexicortex.anatomy.canvas import Canvas
+from lexicortex.anatomy.canvas import GYRUS_GREY, SULCUS_GREY, Canvas
 from lexicortex.anatomy.filestore import private_subject
 from lexicortex.arrays import BoolArray, FloatArray, IntArray
 from lexicortex.datasets.anatomy import TRANSFORM
 from lexicortex.datasets.grid import Grid
 
 HEIGHT = 512
-SULCUS_GREY, GYRUS_GREY = 0.55, 0.72
 
 
 def flatten(files: Mapping[str, str], grid: Grid) -> tuple[Canvas, dict[str, IntArray]]:

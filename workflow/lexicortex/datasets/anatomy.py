@@ -1,7 +1,10 @@
 """The files that say where a subject's voxels lie."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
+
+from lexicortex.datasets.scan import Scan
 
 TRANSFORM = "scans"
 """The name that the chosen transform goes by, whatever its folder is called."""
@@ -32,3 +35,26 @@ class AnatomyFiles:
     def paths(self) -> list[str]:
         paths = (self.mask, *self.pycortex.values(), self.regions, self.region_names)
         return [path for path in paths if path]
+
+
+@dataclass(frozen=True)
+class SurfaceFiles:
+    """What places the columns of a subject with no mask: on a surface, or in an atlas.
+
+    Attributes
+    ----------
+    run : one run's files, whose headers may have the mesh or the parcels
+    atlas, regions : label files, whose parcels are the columns or are sets of them
+    region_names : a table that names those regions
+    mesh : the standard surface, if the config names it
+    """
+
+    run: Scan
+    atlas: Sequence[str] = ()
+    regions: Sequence[str] = ()
+    region_names: str | None = None
+    mesh: str | None = None
+
+    @property
+    def paths(self) -> list[str]:
+        return [*self.atlas, *self.regions, *filter(None, [self.region_names])]

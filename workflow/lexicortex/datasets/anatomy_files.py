@@ -6,9 +6,11 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
-from lexicortex.datasets.anatomy import MATRICES, REFERENCE, THICK_MASK, AnatomyFiles
+from lexicortex.datasets.anatomy import MATRICES, REFERENCE, THICK_MASK, AnatomyFiles, SurfaceFiles
 from lexicortex.datasets.downloads import find_in
 from lexicortex.datasets.finder import Finder
+from lexicortex.datasets.scan import Scan
+from lexicortex.datasets.scan_files import label_files
 from lexicortex.errors import InputError, suggest
 from lexicortex.errors.presence import explain_missing
 
@@ -28,13 +30,24 @@ def find_anatomy(finder: Finder, subject: str, brain_mask: Path | None) -> Anato
         given[key] and finder.existing(f"dataset.anatomy.{key}", given[key])
         for key in ("mask", "regions", "region_names")
     )
-    if not ((surfaces := _find_surfaces(finder, subject, given)) or mask):
+    if not ((surfaces := _find_pycortex(finder, subject, given)) or mask):
         return None
     order = finder.dataset.anatomy.order or ("nilearn" if mask else "pycortex")
     return AnatomyFiles(mask or surfaces.pop(THICK_MASK), order, surfaces, not mask, regions, names)
 
 
-def _find_surfaces(finder: Finder, subject: str, given: dict[str, Any]) -> dict[str, str]:
+def find_surfaces(finder: Finder, subject: str, scan: Scan) -> SurfaceFiles:
+    dataset, names = finder.dataset, finder.dataset.anatomy.of(subject)["region_names"]
+    return SurfaceFiles(
+        Scan(scan.runs[:1], scan.tr, array=scan.array, transpose=scan.transpose),
+        label_files(finder, "dataset.atlas", dataset.atlas, subject),
+        label_files(finder, "dataset.anatomy.regions", dataset.anatomy.regions, subject),
+        names and finder.existing("dataset.anatomy.region_names", names),
+        dataset.anatomy.surface,
+    )
+
+
+def _find_pycortex(finder: Finder, subject: str, given: dict[str, Any]) -> dict[str, str]:
     """ds003020 publishes surfaces for some subjects, and a local copy need not hold them."""
     dataset, published = finder.dataset, PYCORTEX.format(subject=subject) + "/"
     folder, transform = Path(given["pycortex"] or published), given["transform"]

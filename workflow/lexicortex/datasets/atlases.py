@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
+from xml.parsers.expat import ExpatError
 
 import nibabel
 import numpy as np
+from nibabel.filebasedimages import ImageFileError
 
 from lexicortex.arrays import BLOCK_VALUES, FloatArray, IntArray, column_blocks, varies
 from lexicortex.datasets.grid import Grid, grid_of, read_volume, whole_labels
@@ -27,12 +29,14 @@ class Atlas:
     ----------
     parcels : for each column of a series, the place of its parcel, or -1
     labels, names, sides : of each parcel. Its side is ``L`` or ``R`` if each has a file.
+    sizes : the columns of each file
     """
 
     parcels: IntArray
     labels: Sequence[int]
     names: Sequence[str]
     sides: Sequence[str]
+    sizes: Sequence[int]
 
     def named(self, names: Sequence[str] = ()) -> list[str]:
         """Its own names or others, with the side before any that both hemispheres have."""
@@ -74,8 +78,8 @@ def open_parcels(
     scans: Sequence[str], atlases: Sequence[str], mask: Grid | None
 ) -> tuple[ImageSeries, Atlas]:
     """A run's image or its two hemispheres, and where its columns lie in as many atlas files."""
-    image, kinds = nibabel.load(scans[0]), {_kind(path) for path in atlases}
-    if kinds != {_kind(scans[0])} or len(atlases) != len(scans):
+    image, kinds = nibabel.load(scans[0]), {kind_of(path) for path in atlases}
+    if kinds != {kind_of(scans[0])} or len(atlases) != len(scans):
         raise InputError(
             f"{' and '.join(atlases)} cannot divide {' and '.join(scans)}. A volume needs a NIfTI "
             "atlas, CIFTI a .dlabel.nii, and each GIFTI file a .label.gii or .annot."
@@ -91,14 +95,36 @@ def open_parcels(
         parts = [read(*pair) for pair in zip(atlases, scans, strict=True)]
     if not any((labels > 0).any() for labels, _ in parts):
         raise InputError(f"No label of {atlases[0]} lies within {scans[0]}. {SAME_SPACE}")
+    return series, _joined(parts)
+
+
+def read_atlas(paths: Sequence[str]) -> Atlas:
+    """In its own order of vertices, or that of ``volume[volume > 0]``."""
+    try:
+        if (kind := kind_of(paths[0])) == "volume":
+            labels = whole_labels(read_volume(paths[0])[1], paths[0])
+            parts = [(labels[labels > 0], _in_use(labels, {}))]
+        elif kind == "cifti":
+            parts = [_cifti_labels(paths[0], paths[0])]
+        else:
+            parts = [_surface_labels(path, None) for path in paths]
+        return _joined(parts)
+    except InputError:
+        raise
+    except (OSError, ValueError, TypeError, AttributeError, ImageFileError, ExpatError) as error:
+        raise InputError(f"{paths[0]} is no atlas of labels that can be read. {error}") from error
+
+
+def _joined(parts: Sequence[tuple[IntArray, dict[int, str]]]) -> Atlas:
     parcels, found = [], list[tuple[int, str, str]]()
     for side, (labels, names) in zip("LR" if len(parts) > 1 else [""], parts, strict=True):
         parcels.append(np.where(labels > 0, len(found) + np.searchsorted([*names], labels), -1))
         found += [(label, name, side) for label, name in names.items()]
-    return series, Atlas(np.concatenate(parcels), *zip(*found, strict=True))
+    numbers, called, sides = zip(*found, strict=True)
+    return Atlas(np.concatenate(parcels), numbers, called, sides, [*map(len, parcels)])
 
 
-def _kind(path: str) -> str:
+def kind_of(path: str) -> str:
     if (name := path.lower()).endswith((".gii", ".annot")):
         return "surface"
     if name.endswith((".dlabel.nii", ".dtseries.nii")):
@@ -125,14 +151,14 @@ def _volume_labels(path: str, scan: str, image: Any) -> tuple[IntArray, list[int
     return np.asarray(resample_from_to(whole, (image.shape[:3], image.affine), 0).dataobj), present
 
 
-def _surface_labels(path: str, scan: str) -> tuple[IntArray, dict[int, str]]:
+def _surface_labels(path: str, scan: str | None) -> tuple[IntArray, dict[int, str]]:
     if path.lower().endswith(".annot"):
         values, _, listed = nibabel.freesurfer.read_annot(path)
         names = {label: name.decode() for label, name in enumerate(listed)}
     else:
         atlas = nibabel.load(path)
         values, names = np.ravel(atlas.agg_data()), atlas.labeltable.get_labels_as_dict()
-    if len(values) != (n_vertices := ImageSeries([scan], None).shape[1]):
+    if scan and len(values) != (n_vertices := ImageSeries([scan], None).shape[1]):
         raise InputError(
             f"{path} has {len(values):,} vertices, but {scan} has {n_vertices:,}. {SAME_SPACE}"
         )

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from lexicortex.settings import StudySettings
 
 DOWNLOADS = "resources/downloads"
-PUBLISHER = {"ds003020": "ds003020", "lebel-pcs": "automated-brain-explanations"}
+PUBLISHER = {"ds003020": "ds003020", "lebel-pcs": "automated-brain-explanations", "alice": "alice"}
 
 
 class Finder:
@@ -42,7 +42,10 @@ class Finder:
 
     @cached_property
     def published_scans(self) -> dict[tuple[str, str], Download]:
-        """By subject and story. Both sources' paths have the subject third."""
+        """By subject and story. The paths of LeBel's subjects have the subject third."""
+        if self.dataset.source == "alice":
+            files = (own for path, own in self.manifests["alice"].items() if "timecourses" in path)
+            return {(Path(own.path).name.partition("-")[0], "alice"): own for own in files}
         return {
             (path.split("/")[2], Path(path).stem): file
             for path, file in self.manifests[PUBLISHER[self.dataset.source]].items()
@@ -65,6 +68,15 @@ class Finder:
         target = f"{DOWNLOADS}/{download.source}/{download.path}"
         self.downloads[target] = download
         return target
+
+    def published(self, file: Download) -> str:
+        """The file in the user's own copy, or else its download."""
+        if self.dataset.root:
+            return self.existing("dataset.root", Path(self.dataset.root, file.path))
+        return self.download(file)
+
+    def in_alice(self, part_of_name: str) -> Download:
+        return next(own for path, own in self.manifests["alice"].items() if part_of_name in path)
 
     def in_ds003020(self, path: str) -> str:
         """A file of the user's own copy, or else the download."""

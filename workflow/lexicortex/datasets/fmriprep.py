@@ -25,6 +25,17 @@ ENTITY = re.compile(r"([^_-]+)-([^_.]+)")
 type Entities = dict[str, str]
 
 
+def has_runs(settings: FMRIPrep, subject: str, wanted: Entities) -> bool:
+    """Whether a subject did the task in that run or session, whatever forms it was saved in."""
+    files = _index(Path(settings.folder, f"sub-{subject}"), settings.format).values()
+    which = {k: _plain(v) for k, v in _short(wanted).items() if k in ("task", *OF_A_REPEAT)}
+    return any(all(_plain(own.get(k, "none")) == v for k, v in which.items()) for own in files)
+
+
+def _short(wanted: Entities) -> Entities:
+    return {SHORT_NAMES.get(key.lower(), key.lower()): value for key, value in wanted.items()}
+
+
 def find_runs(settings: FMRIPrep, subject: str, wanted: Entities) -> list[list[Path]]:
     """The files of each run, in order of session and run: one, or the left and the right."""
     folder = Path(settings.folder, f"sub-{subject.removeprefix('sub-')}")
@@ -34,8 +45,7 @@ def find_runs(settings: FMRIPrep, subject: str, wanted: Entities) -> list[list[P
         raise InputError(
             f"{folder} has no func/*{ENDINGS[settings.format][0]}. Check dataset.fmriprep.format."
         )
-    wanted = {SHORT_NAMES.get(key.lower(), key.lower()): value for key, value in wanted.items()}
-    wanted = ({"desc": "preproc"} if settings.format == "volume" else {}) | wanted
+    wanted = ({"desc": "preproc"} if settings.format == "volume" else {}) | _short(wanted)
     # fMRIPrep names no space for the scanner's own.
     for key, value in wanted.items():
         present = {entities.get(key, "none") for entities in files.values()}
@@ -73,6 +83,23 @@ def confounds_file(bold: Path) -> Path:
 
 def mask_file(bold: Path) -> Path:
     return _companion(bold, "brain", ("mask.nii.gz", "mask.nii"), OF_A_GRID)
+
+
+def events_file(root: Path, scan: Path) -> Path:
+    """The events that BIDS applies to a scan: those whose name has most of its entities."""
+    own = _entities(scan.name)
+    subject = root / f"sub-{own.get('sub')}"
+    folders = (root, subject, subject / "func", subject / f"ses-{own.get('ses')}" / "func")
+    found = [(_entities(p.name), p) for folder in folders for p in folder.glob("*_events.tsv")]
+    if not (fitting := [(len(e), path) for e, path in found if e.items() <= own.items()]):
+        raise InputError(f"{root} has no _events.tsv for {scan.name}. Check dataset.events.")
+    return max(fitting)[1]
+
+
+def repeat_names(runs: Sequence[Sequence[Path]]) -> list[str]:
+    """Their ``run`` entities or, if those do not tell them apart, their places from 1."""
+    names = [_entities(files[0].name).get("run", "") for files in runs]
+    return names if len({*names} - {""}) == len(runs) else [str(n + 1) for n in range(len(runs))]
 
 
 def _companion(bold: Path, desc: str, endings: Sequence[str], same: Sequence[str]) -> Path:

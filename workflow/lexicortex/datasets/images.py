@@ -14,6 +14,7 @@ from lexicortex.arrays import BLOCK_VALUES, FloatArray, column_blocks
 from lexicortex.datasets.grid import Grid
 from lexicortex.errors import InputError
 
+INCOMPLETE: tuple[Any, ...] = (EOFError, ValueError, igzip.BadGzipFile, isal_zlib.error)
 SECONDS = {"sec": 1.0, "msec": 1e-3}
 
 
@@ -69,7 +70,7 @@ class ImageSeries:
             try:
                 for rows in self._rows():
                     file.write(np.ascontiguousarray(rows, np.float32).data)
-            except (EOFError, ValueError, igzip.BadGzipFile, isal_zlib.error) as error:
+            except INCOMPLETE as error:
                 raise InputError(f"{self._paths[0]} is incomplete. {error}") from error
             file.flush()
             return np.memmap(file, np.float32, "r", shape=self.shape)

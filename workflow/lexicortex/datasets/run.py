@@ -1,6 +1,5 @@
 """Where one subject's scan of one story lies in the stimulus."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from lexicortex.stimulus.timing import Timing
@@ -13,10 +12,10 @@ class Run:
     Attributes
     ----------
     timing : of the rows that are kept
-    trim : the volumes that were dropped from the start and from the end
+    first_row : where they begin in a scan that has the config's ``start``, and is not trimmed
     """
 
     subject: str
     story: str
     timing: Timing
-    trim: Sequence[int] = (0, 0)
+    first_row: float = 0

@@ -23,6 +23,7 @@ class Scan:
     runs : for each repeat its file, or the files of its two hemispheres
         An array file may hold several repeats.
     trim : the TRs to drop from the start and from the end
+    trims : the same for each file, if they differ. A start between two TRs is interpolated.
     mask, order : for 4-D volumes
     cutoff : the shortest period of drift to remove, in seconds, if any is
     confounds : a table for each run, if any
@@ -48,6 +49,7 @@ class Scan:
     array: str | None = None
     transpose: bool | None = None
     atlas: Sequence[str] = ()
+    trims: Sequence[tuple[float, int]] = ()
 
     @property
     def name(self) -> str:

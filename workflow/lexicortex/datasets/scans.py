@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from lexicortex.arrays import FloatArray
+from lexicortex.arrays.resampling import rows_from
 from lexicortex.datasets.cleaning import drift_terms, fill_dropouts, residual, span, spread
 from lexicortex.datasets.confounds import read_confounds
 from lexicortex.datasets.grid import read_mask
@@ -34,7 +35,10 @@ class Repeats:
         self._scan, self._runs = scan, runs
         self.simulated = any(run.simulated for run in runs)
         repeats, lengths, widths = zip(*(run.shape for run in runs), strict=True)
-        if len(set(widths)) > 1 or np.ptp(lengths) * scan.tr > MAX_UNEQUAL_SECONDS:
+        trims = scan.trims or [(scan.trim[0], scan.trim[1])] * len(runs)
+        self._firsts = [first for first, _ in trims]
+        kept = [int(n - first - last) for n, (first, last) in zip(lengths, trims, strict=True)]
+        if len(set(widths)) > 1 or np.ptp(kept) * scan.tr > MAX_UNEQUAL_SECONDS:
             sizes = ", ".join(f"{f[0]} {r.shape[1:]}" for f, r in zip(scan.runs, runs, strict=True))
             raise InputError(
                 f"Repeats of one story differ in TRs or voxels: {sizes}. Remove a run that was cut "
@@ -48,8 +52,7 @@ class Repeats:
                 )
         check_same_names({files[0]: run.names for files, run in zip(scan.runs, runs, strict=True)})
         self.target_names, self.atlas = max((run.names for run in runs), key=len), runs[0].atlas
-        self._rows = slice(scan.trim[0], min(lengths) - scan.trim[1])
-        if (n_trs := self._rows.stop - self._rows.start) < 2:
+        if (n_trs := min(kept)) < 2:
             raise InputError(f"{scan.name} has {min(lengths)} TRs, too few to trim {scan.trim}.")
         self.shape = (sum(repeats), n_trs, widths[0])
         if scan.confounds and max(repeats) > 1:
@@ -66,7 +69,8 @@ class Repeats:
             read_confounds(path, scan.confound_names, length, scan.confounds_trim)
             for path, length in zip(scan.confounds, lengths, strict=False)
         )
-        tables = [np.hstack([self.drift, own[self._rows]]) for own in confounds]
+        shifted = (rows_from(*own, n_trs) for own in zip(confounds, self._firsts, strict=False))
+        tables = [np.hstack([self.drift, own]) for own in shifted]
         self.nuisance = dict(zip(scan.confounds, tables, strict=True))
         if not tables and (scan.cutoff or scan.standardize):
             self.nuisance = dict.fromkeys(self.names, self.drift)
@@ -77,7 +81,10 @@ class Repeats:
 
     def raw(self, voxels: slice) -> FloatArray:
         """`read` without cleaning. Infinity becomes NaN."""
-        blocks = [run.read(voxels)[:, self._rows] for run in self._runs]
+        blocks = [
+            self._kept(run.read(voxels), at)
+            for run, at in zip(self._runs, self._firsts, strict=True)
+        ]
         block = blocks[0] if len(blocks) == 1 else np.concatenate(blocks)
         block[np.isinf(block)] = np.nan
         return block
@@ -92,6 +99,14 @@ class Repeats:
                 run /= spread(run)
         return block
 
+    def _kept(self, block: FloatArray, first: float) -> FloatArray:
+        if not first % 1:
+            return block[:, int(first) :][:, : self.shape[1]]
+        block[np.isinf(block)] = np.nan
+        for run in block:  # or they would be smeared over their neighbours
+            fill_dropouts(run)
+        return np.array([rows_from(run, first, self.shape[1]) for run in block])
+
     @cached_property
     def _bases(self) -> list[FloatArray]:
         return [span(terms) for terms in self.nuisance.values()]
@@ -105,7 +120,7 @@ def check_same_names(headers: Mapping[str, Sequence[str]]) -> None:
             if ours.casefold() != theirs.casefold():
                 raise InputError(
                     f"Series {place} is {ours!r} in {named[0][0]}, but {theirs!r} in {path}. "
-                    "Give all of a subject's runs the same columns, in the same order."
+                    "Give all runs the same columns, in the same order."
                 )
 
 

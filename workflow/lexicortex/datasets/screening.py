@@ -86,7 +86,7 @@ def no_voxel_left(scans: Mapping[str, Scan], valid: Sequence[BoolArray]) -> list
     return [
         f"{', '.join(empty or names)}: every voxel has NaN, is constant, or is zero for over a "
         "tenth of the time, in some run. Check the mask. If whole TRs or repeats are missing, "
-        "trim those TRs or remove those repeats; or leave the subject out."
+        "trim those TRs or remove those repeats; or put the subject in dataset.exclude."
     ]
 
 

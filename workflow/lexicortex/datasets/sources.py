@@ -1,31 +1,28 @@
 """Find every file that a study reads, before any job starts."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from statistics import median
 from typing import TYPE_CHECKING, Any
 
-from lexicortex.datasets.anatomy import AnatomyFiles
-from lexicortex.datasets.anatomy_files import find_anatomy
+from lexicortex.datasets.alignment import Aligner
+from lexicortex.datasets.anatomy import AnatomyFiles, SurfaceFiles
+from lexicortex.datasets.anatomy_files import find_anatomy, find_surfaces
 from lexicortex.datasets.finder import Finder
 from lexicortex.datasets.fmriprep import mask_file
 from lexicortex.datasets.run import Run
 from lexicortex.datasets.scan import Scan
 from lexicortex.datasets.scan_files import find_scan
-from lexicortex.datasets.sidecars import sampling_delay
 from lexicortex.datasets.word_files import WordFiles, find_words
 from lexicortex.errors import InputError, list_problems
 from lexicortex.errors.presence import explain_missing
-from lexicortex.stimulus.timing import Timing
 from lexicortex.stimulus.word_file import WordFile
 
 if TYPE_CHECKING:
     from lexicortex.settings import StudySettings
 
 HUB_ID = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
-MAX_SAMPLING_SPREAD = 0.25
 
 
 class Sources:
@@ -42,8 +39,10 @@ class Sources:
     stories : dict of WordFiles by story
     scans : dict of dict of Scan, by subject and story
     target_names : a table of them, or a list, if the config has either
-    timing : dict of Timing by story, for the rows that are kept
+    timing : dict of Timing by story, of the TRs that its words are put in
+    motion : dict of dict of paths, by subject and story, of any tables of confounds
     anatomy : dict of AnatomyFiles by subject, for those that have any
+    surfaces : dict of SurfaceFiles by subject, for those on a surface or an atlas
     arrays : dict of dict of path, by the name of a user's own features and by story
     imported : dict of dict of path, by model and representation, of features made elsewhere
     downloads : dict of Download by path
@@ -58,6 +57,10 @@ class Sources:
         self.stories: dict[str, WordFiles] = {}
         self.scans: dict[str, dict[str, Scan]] = {subject: {} for subject in dataset.subjects}
         self.anatomy: dict[str, AnatomyFiles] = {}
+        self.surfaces: dict[str, SurfaceFiles] = {}
+        self.motion: dict[str, dict[str, Sequence[str]]] = {s: {} for s in dataset.subjects}
+        self._runs: dict[str, dict[str, Run]] = {subject: {} for subject in dataset.subjects}
+        self._aligner = Aligner(finder)
 
         self.imported = self._find_imported()
         self._check_folders()
@@ -72,7 +75,10 @@ class Sources:
             if isinstance(names, str)
             else names
         )
-        self.timing = {story: self._timing(story) for story in dataset.stories}
+        self.timing = {
+            story: self._aligner.grid(story, (r[story] for r in self._runs.values() if story in r))
+            for story in dataset.stories
+        }
         self.arrays = {
             name: {s: finder.existing("features", path.format(story=s)) for s in dataset.stories}
             for name, path in study.features.items()
@@ -86,6 +92,11 @@ class Sources:
         return {story: files.file(files.used) for story, files in self.stories.items()}
 
     @property
+    def placed(self) -> dict[str, AnatomyFiles | SurfaceFiles]:
+        """By subject, of either kind."""
+        return {**self.anatomy, **self.surfaces}
+
+    @property
     def paths(self) -> list[str]:
         """Every file that the study reads, other than what Whisper writes."""
         paths = [
@@ -96,6 +107,9 @@ class Sources:
             ),
             *(path for own in self.scans.values() for scan in own.values() for path in scan.paths),
             *(path for files in self.anatomy.values() for path in files.paths),
+            *(path for files in self.surfaces.values() for path in files.paths),
+            *(path for own in self.motion.values() for paths in own.values() for path in paths),
+            *self._aligner.read,
             *(path for own in self.arrays.values() for path in own.values()),
             *(path for own in self.imported.values() for path in own.values()),
             str(self.target_names) if isinstance(self.target_names, Path) else None,
@@ -103,8 +117,12 @@ class Sources:
         return [path for path in dict.fromkeys(paths) if path]
 
     def runs(self, subject: str) -> list[Run]:
-        scans = self.scans[subject].items()
-        return [Run(subject, story, self.timing[story], tuple(own.trim)) for story, own in scans]
+        return list(self._runs[subject].values())
+
+    def atlas_of(self, subject: str) -> Sequence[str]:
+        """The files of one that a subject's columns were made with before they came here."""
+        own = self.surfaces.get(subject)
+        return own.atlas if own and not self._study.dataset.averages else ()
 
     def checks(self, available: Iterable[str]) -> dict[str, Any]:
         """The arguments of `lexicortex.evaluation.checks.Inspection`, for the available paths."""
@@ -127,7 +145,11 @@ class Sources:
                 subject: {s: scan for s, scan in own.items() if usable >= set(scan.paths)}
                 for subject, own in self.scans.items()
             },
-            "timing": self.timing,
+            "stories": self._study.dataset.stories,
+            "runs": self._runs,
+            "atlases": {
+                s: own for s in self.scans if (own := self.atlas_of(s)) and usable >= {*own}
+            },
             "target_names": None if isinstance(names, Path) and str(names) not in usable else names,
             "longest_pause": self._study.dataset.longest_pause,
             "demands": {subject: self._study.demands(subject) for subject in self.scans},
@@ -174,17 +196,17 @@ class Sources:
         finder, dataset, scans = self._finder, self._study.dataset, self.scans[subject]
         for story in dataset.stories_of(subject):
             with finder.noting("dataset"):
-                scans[story] = find_scan(finder, subject, story)
+                scan, repeats, self.motion[subject][story] = find_scan(finder, subject, story)
+                scans[story], self._runs[subject][story] = self._aligner.align(
+                    subject, story, scan, repeats
+                )
         volumes = {story: scan for story, scan in scans.items() if scan.is_volume}
         own_mask = None
         if volumes and dataset.fmriprep:
             own_mask = mask_file(Path(min(scan.name for scan in volumes.values())))
         with finder.noting("dataset.anatomy"):
-            files = (
-                find_anatomy(finder, subject, own_mask)
-                if dataset.anatomy.enabled or volumes
-                else None
-            )
+            is_cut = volumes or (dataset.anatomy.enabled and not dataset.has_surfaces)
+            files = find_anatomy(finder, subject, own_mask) if is_cut else None
             if volumes and not (files or dataset.atlas):
                 raise InputError("responses in 4-D volumes need dataset.anatomy.mask, or an atlas.")
             if files:
@@ -193,20 +215,5 @@ class Sources:
                 }
             if files and dataset.anatomy.enabled and not dataset.atlas:
                 self.anatomy[subject] = files
-
-    def _timing(self, story: str) -> Timing:
-        dataset, delays = self._study.dataset, {}
-        with self._finder.noting("dataset.tr"):
-            runs = [
-                run[0] for own in self.scans.values() if story in own for run in own[story].runs
-            ]
-            delays = {path: sampling_delay(path, dataset.tr) for path in runs}
-        early, late = (pick(delays, key=delays.__getitem__, default="") for pick in (min, max))
-        if delays and delays[late] - delays[early] > MAX_SAMPLING_SPREAD:
-            self.problems.append(
-                f"{early} and {late} are {delays[late] - delays[early]:g} s apart in StartTime "
-                "or DelayTime. "
-                "Correct slice timing in the same way for all, or analyse them as two studies."
-            )
-        skipped = dataset.trim_of(story)[0] * dataset.tr + median(delays.values() or [0])
-        return Timing(dataset.tr, round(dataset.start_of(story) + skipped, 6))
+            elif scans and dataset.anatomy.enabled and (dataset.atlas or dataset.has_surfaces):
+                self.surfaces[subject] = find_surfaces(finder, subject, next(iter(scans.values())))

@@ -69,6 +69,8 @@ def _given_words(finder: Finder, story: str) -> tuple[str | None, str | None]:
     dataset, path = finder.dataset, TEXTGRID.format(story=story)
     if dataset.words:
         return finder.existing("dataset.words", dataset.words.format(story=story)), None
+    if dataset.source == "alice":
+        return finder.published(finder.in_alice(".TextGrid")), None
     if dataset.source == "simulated" and dataset.simulation.text:
         text = dataset.simulation.text.format(story=story)
         return f"{finder.simulated}/{path}", finder.existing("dataset.simulation.text", text)

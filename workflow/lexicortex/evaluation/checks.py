@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,10 +11,12 @@ import numpy as np
 import pandas as pd
 
 from lexicortex.arrays import MAX_RANK, FloatArray, IntArray, stretches
+from lexicortex.datasets.atlases import read_atlas
 from lexicortex.datasets.cleaning import check_freedom
 from lexicortex.datasets.grid import read_mask
 from lexicortex.datasets.orientation import looks_transposed
 from lexicortex.datasets.recordings import Recording
+from lexicortex.datasets.run import Run
 from lexicortex.datasets.scan import IMAGE, Scan
 from lexicortex.datasets.scans import Repeats, check_same_names, open_runs
 from lexicortex.datasets.series_tables import TRANSPOSED
@@ -23,7 +26,7 @@ from lexicortex.features.own import read_array
 from lexicortex.protocols.overlap import Passages, heard_in_training
 from lexicortex.protocols.protocol import Split
 from lexicortex.stimulus.audio import audio_seconds
-from lexicortex.stimulus.timing import Timing
+from lexicortex.stimulus.timing import midpoints
 from lexicortex.stimulus.word_file import WordFile
 from lexicortex.storage.delimited import read_text
 
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
 
 MAX_SECONDS_PAST_SCAN = 30
 """ds003020's stories run up to 10 s past their trimmed scans."""
+SLACK_ROWS = 15
 LIMITS = {"repeats": 200, "TRs": 100_000, "voxels": 2_000_000}
 COLUMNS = (
     "subject story repeats trs voxels words words_before words_after markers words_placed simulated"
@@ -47,17 +51,18 @@ class Inspection:
 
     Attributes
     ----------
-    scans : by subject and story
+    scans, runs : by subject and story
     demands : by subject
-    timing, words, references, audio, transcripts : by story
-    masks : by subject
+    words, references, audio, transcripts : by story
+    masks, atlases : by subject. An atlas is one that the columns were made with.
     arrays : by the name of a user's own features, and by story
     longest_pause : the seconds that a scan may go without words
     """
 
     scans: Mapping[str, Mapping[str, Scan]]
     demands: Mapping[str, Demands]
-    timing: Mapping[str, Timing]
+    runs: Mapping[str, Mapping[str, Run]]
+    stories: Sequence[str]
     words: Mapping[str, WordFile] = field(default_factory=dict)
     references: Mapping[str, WordFile] = field(default_factory=dict)
     audio: Paths = field(default_factory=dict)
@@ -66,15 +71,19 @@ class Inspection:
     arrays: Mapping[str, Paths] = field(default_factory=dict)
     longest_pause: float = 60
     target_names: Given = None
+    atlases: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def run(self) -> tuple[pd.DataFrame, list[str]]:
         """The size of every recording, and every problem found."""
         self._problems: list[str] = []
         self._passages: dict[str, tuple[str, Passages]] = {}
+        self._rows: dict[tuple[str, str], IntArray] = {}
+        self._atlas = cache(lambda *paths: read_atlas(paths))
+        self._passed: set[tuple[Any, ...]] = set()
         self._nuisance: dict[tuple[str, str], dict[str, FloatArray]] = {}
         self._headers: dict[str, dict[str, Sequence[str]]] = defaultdict(dict)
         self._widths: dict[str, dict[int, str]] = {name: {} for name in self.arrays}
-        rows = [row for story in self.timing for row in self._story(story)]
+        rows = [row for story in self.stories for row in self._story(story)]
         for name, widths in self._widths.items():
             if len(widths) > 1:
                 found = ", and ".join(f"{path} has {width}" for width, path in widths.items())
@@ -82,6 +91,10 @@ class Inspection:
                     f"features.{name} differs in its number of columns: {found}. "
                     "Give every story the same dimensions, in the same order."
                 )
+        # One list of names, or one atlas, cannot hold for columns in different orders.
+        if self.target_names or len({*map(tuple, self.atlases.values())}) == 1:
+            with noting(self._problems):
+                check_same_names({k: v for own in self._headers.values() for k, v in own.items()})
         sizes = pd.DataFrame(rows, columns=COLUMNS.split())
         for subject, own in sizes.groupby("subject"):
             self._subject(subject, own.set_index("story"))
@@ -90,26 +103,30 @@ class Inspection:
         return sizes, self._problems
 
     def _story(self, story: str) -> Iterator[tuple[Any, ...]]:
-        timing, at, changed = self.timing[story], None, (np.nan, np.nan)
+        times, changed = None, (np.nan, np.nan)
         files = (own[story] for own in (self.references, self.words) if story in own)
         for name, file in {str(file): file for file in files}.items():
             with noting(self._problems):
                 reading = file.reading()
-                at, source = timing.rows(reading.words), name
+                times, source = midpoints(reading.words), name
                 changed = reading.n_markers, reading.n_placed
-                self._passages[story] = name, Passages.of(reading.words.word, at)
+                self._passages[story] = name, Passages.of(reading.words.word)
         if story in self.transcripts:
             with noting(self._problems):
                 if not read_text(Path(path := self.transcripts[story])).strip():
                     raise InputError(f"{path} is empty. Expected the text that is spoken.")
-        heard_for = None
+        seconds = None
         if story in self.audio:
             with noting(self._problems):
-                heard_for = (audio_seconds(self.audio[story]) - timing.start) / timing.tr
+                seconds = audio_seconds(self.audio[story])
         lengths = []
         for subject, scans in self.scans.items():
             if story not in scans:
                 continue
+            run, at = self.runs[subject][story], None
+            heard_for = None if seconds is None else (seconds - run.timing.start) / run.timing.tr
+            if times is not None:
+                self._rows[subject, story] = at = np.floor(run.timing.in_trs(times)).astype(int)
             with noting(self._problems), open_runs(scan := scans[story]) as runs:
                 if at is not None:
                     self._check_orientation(scan, runs[0], at.max() + 1)
@@ -117,10 +134,11 @@ class Inspection:
                     self._check_orientation(scan, runs[0], heard_for)
                 _, trs, voxels = (repeats := Repeats(scan, runs)).shape
                 self._headers[subject][scan.name] = repeats.target_names
-                if self.target_names:
-                    target_names(repeats, self.target_names)
+                atlas = self._atlas(*self.atlases[subject]) if subject in self.atlases else None
+                if self.target_names or atlas:
+                    target_names(repeats, self.target_names, atlas)
                 _check_size(scan, repeats.shape)
-                lengths.append(trs + sum(scan.trim))
+                lengths.append((run.first_row + trs + scan.trim[1], run.first_row == scan.trim[0]))
                 check_freedom(repeats.nuisance)
                 self._nuisance[subject, story] = repeats.nuisance
                 if at is not None:
@@ -134,7 +152,7 @@ class Inspection:
         for name, paths in self.arrays.items():
             if story in paths and lengths:
                 with noting(self._problems):
-                    width = _check_features(paths[story], max(lengths))
+                    width = _check_features(paths[story], lengths)
                     self._widths[name].setdefault(width, paths[story])
 
     def _subject(self, subject: str, sizes: pd.DataFrame) -> None:
@@ -181,13 +199,22 @@ class Inspection:
             check_freedom({name: np.delete(own, tested, axis=0) for name, own in nuisance.items()})
         if any(run.story not in self._passages for run in split.runs):
             return
-        if heard := heard_in_training(split, {s: own for s, (_, own) in self._passages.items()}):
+        rows = {run.story: self._rows[subject, run.story] for run in split.runs}
+        case = (
+            split.test.index[0],
+            split.test.index[-1],
+            *((s, own[0]) for s, own in rows.items()),
+        )
+        if case in self._passed:
+            return
+        if heard := heard_in_training(split, {s: self._passages[s][1] for s in rows}, rows):
             others = " and ".join(self._passages[other][0] for other in heard)
             raise InputError(
                 f"the test words in {self._passages[story][0]} are largely the same as training "
                 f"words in {others}, so even meaningless features would score well. Check the "
                 "files. If a story was heard again, give its scans as repeats of one story."
             )
+        self._passed.add(case)
 
     def _check_orientation(self, scan: Scan, run: Recording, end: float) -> None:
         """``end`` is the row in which the story ends, after the trim."""
@@ -255,12 +282,20 @@ def _check_size(scan: Scan, shape: tuple[int, ...]) -> None:
             )
 
 
-def _check_features(path: str, n_trs: int) -> int:
-    """Give their width."""
-    if (shape := read_array(path).shape)[0] != n_trs:
-        advice = "Transpose it." if shape[1] == n_trs else "Give it a row for each TR."
-        raise InputError(
-            f"{path} has the shape {shape}, but the story's longest scan has {n_trs} TRs before "
-            f"dataset.trim. {advice}"
-        )
-    return shape[1]
+def _check_features(path: str, ends: Sequence[tuple[float, bool]]) -> int:
+    """Give their width. ``ends`` has each scan's last row, and if it starts with them."""
+    shape, n_trs = read_array(path).shape, round(max(ends)[0])
+    usual = [round(end) for end, is_usual in ends if is_usual]
+    # Where no scan starts with them, none says how long they should be.
+    if (
+        shape[0] == max(usual)
+        if usual
+        else min(ends)[0] - SLACK_ROWS <= shape[0] <= n_trs + SLACK_ROWS
+    ):
+        return shape[1]
+    n_trs = max(usual, default=n_trs)
+    advice = "Transpose it." if shape[1] == n_trs else "Give it a row for each TR."
+    raise InputError(
+        f"{path} has the shape {shape}, but the story's longest scan has {n_trs} TRs from "
+        f"dataset.start on, before dataset.trim. {advice}"
+    )

@@ -1,14 +1,14 @@
 """Fit files: the scores, splits and learned settings of one cell of a study."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import h5py
 from numpy.typing import NDArray
 
 from lexicortex.features.feature_set import FeatureLabels
-from lexicortex.storage.hdf5 import open_stored
+from lexicortex.storage.hdf5 import open_stored, read_arrays
 
 LABELS = ("subject", "model", "representation", "mapping", "direction", "protocol", "voxels")
 ROLES = ("role", "control", "control_of")
@@ -47,14 +47,22 @@ class Fit:
     labels: dict[str, str]
     simulated: bool
     splits: list[Arrays]
+    stories: Sequence[str] = ()
+    """That which each split is tested on."""
 
 
-def read_fit(path: str | Path) -> Fit:
+def read_fit(path: str | Path, names: Collection[str] | None = None) -> Fit:
+    """With all its arrays, or with those among ``names``."""
     with open_stored(path, "fit") as file:
-        shared = _arrays(file)
-        splits = [_arrays(item) | shared for item in file.values() if isinstance(item, h5py.Group)]
-        own = {**unrecorded_roles(file.attrs["model"], file.attrs["representation"]), **file.attrs}
-        return Fit({key: own[key] for key in (*LABELS, *ROLES)}, bool(own["simulated"]), splits)
+        shared, groups = read_arrays(file, names), [file[n] for n in file if n.startswith("split")]
+        own = dict(file.attrs)
+        own = unrecorded_roles(own["model"], own["representation"]) | own
+        return Fit(
+            {key: own[key] for key in (*LABELS, *ROLES)},
+            bool(own["simulated"]),
+            [read_arrays(group, names) | shared for group in groups],
+            [str(group.attrs["stories"][-1]) for group in groups],
+        )
 
 
 def unrecorded_roles(model: str, representation: str) -> dict[str, str]:
@@ -63,7 +71,3 @@ def unrecorded_roles(model: str, representation: str) -> dict[str, str]:
     if not (base and control in ("untrained", "shifted")):
         base, control = "", model if representation == "control" else ""
     return {"role": "control" if control else "model", "control": control, "control_of": base}
-
-
-def _arrays(group: h5py.Group) -> Arrays:
-    return {name: item[()] for name, item in group.items() if isinstance(item, h5py.Dataset)}

@@ -1,12 +1,15 @@
 """Train a mapping on each split of a protocol, and score it on the test side."""
 
 import logging
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from lexicortex.arrays import Columns, FloatArray, column_blocks
+from lexicortex.arrays import Columns, FloatArray, IntArray, column_blocks, unit_columns
+from lexicortex.arrays.sharing import Shared
 from lexicortex.evaluation.fits import Arrays
 from lexicortex.evaluation.identification import segment_similarity
 from lexicortex.evaluation.metrics import correlate, cosine, r_squared
@@ -19,6 +22,7 @@ from lexicortex.protocols.protocol import Split
 from lexicortex.statistics.bootstrap import cosine_errors, count_groups, score_errors
 from lexicortex.statistics.frequencies import Frequencies
 from lexicortex.statistics.permutation import r_terms
+from lexicortex.statistics.stretches import divide, r_parts
 
 log = logging.getLogger(__name__)
 
@@ -39,6 +43,7 @@ class Task:
     standardize : whether inputs are z-scored, as targets always are, or only centred
     block : if not 0, scores get errors, and those of identification take blocks of this many TRs
     segment : if not 0, the TRs in each stretch that a decoder is asked to identify
+    kept : if given, where the work on the features stays, for subjects with the same rows
     """
 
     responses: Responses
@@ -47,6 +52,7 @@ class Task:
     standardize: bool = True
     block: int = 0
     segment: int = 0
+    kept: dict[Hashable, Any] | None = None
 
     def encode(self, split: Split, *, with_terms: bool = False) -> Arrays:
         """Predict voxels. Give their scores, and ``ev`` and ``ceiling`` if known.
@@ -54,7 +60,7 @@ class Task:
         ``with_terms`` adds the ``terms`` of r, if the test side gets statistics.
         """
         targets = Scaled(self._brain(split), split.train.index, standardize=True)
-        predicted, arrays = self._fit(self._inputs(self._features(split), split), targets, split)
+        predicted, arrays = self._fit(self._encoder_inputs(split), targets, split)
 
         ev, (test_story, part) = training_ev(self.responses, split), split.runs[-1]
         if self.responses.n_repeats[test_story] > 1:
@@ -64,7 +70,7 @@ class Task:
             # Voxels are fitted alike whatever their EV, so here the test story's may stand in.
             ev = self.responses.statistic(test_story, "ev") if ev is None else ev
         observed = targets.only(split.test.index)
-        arrays |= _scores(observed, predicted, self.frequencies(split), with_terms)
+        arrays |= self._test(observed, predicted, split, with_terms)
         return arrays if ev is None else {**arrays, "ev": ev}
 
     def decode(self, split: Split, ev_threshold: float | None = None) -> Arrays:
@@ -86,7 +92,7 @@ class Task:
         targets = Scaled(self._features(split), split.train.index, True, split.test.index)
         predicted, arrays = self._fit(inputs, targets, split)
         observed, frequencies = targets.only(split.test.index)[:, :], self.frequencies(split)
-        arrays |= _scores(observed, predicted, frequencies)
+        arrays |= self._test(observed, predicted, split)
         arrays["r2"][observed.std(axis=0) < LEAST_SPREAD] = np.nan
         if self.segment and len(observed) >= 2 * self.segment:
             arrays["similarity"] = segment_similarity(observed, predicted, self.segment)
@@ -101,7 +107,33 @@ class Task:
         if not (self.block and count_groups(n_trs)):
             return None
         is_whole = n_trs == self.responses.lengths[story]
-        return Frequencies(n_trs, self.responses.drift(story) if is_whole else None)
+        make = partial(Frequencies, n_trs, self.responses.drift(story) if is_whole else None)
+        return self._once((story, n_trs), make)
+
+    def _once[T](self, key: Hashable, make: Callable[[], T]) -> T:
+        if self.kept is None:
+            return make()
+        return self.kept[key] if key in self.kept else self.kept.setdefault(key, make())
+
+    def _encoder_inputs(self, split: Split) -> Columns:
+        def make() -> Columns:
+            inputs = self._inputs(self._features(split), split)
+            return inputs if self.kept is None else Shared(inputs)
+
+        return self._once((*split.runs, split.test.index.tobytes()), make)
+
+    def _test(
+        self, observed: Columns, predicted: FloatArray, split: Split, with_terms: bool = False
+    ) -> Arrays:
+        if not (frequencies := self.frequencies(split)):
+            return _scores(observed, predicted, None)
+        trs, n_trs = (
+            split.test.within(len(split.runs) - 1),
+            self.responses.lengths[split.runs[-1].story],
+        )
+        firsts, middles, shares = divide(trs, n_trs)
+        scores = _scores(observed, predicted, frequencies, with_terms, firsts)
+        return scores | {"stretch_rows": middles, "stretch_shares": shares}
 
     def _inputs(self, runs: Sequence[Columns], split: Split) -> Scaled:
         test = split.test.index if self.standardize else None
@@ -116,7 +148,7 @@ class Task:
             for number, (story, _) in enumerate(split.runs)
         ]
 
-    def _fit(self, inputs: Scaled, targets: Scaled, split: Split) -> tuple[FloatArray, Arrays]:
+    def _fit(self, inputs: Columns, targets: Scaled, split: Split) -> tuple[FloatArray, Arrays]:
         """The prediction for the test side, and what was learned."""
         log.info("Fitting %s to %d targets", inputs.shape, targets.shape[1])
         mapping = self.make_mapping()
@@ -154,8 +186,12 @@ def _scores(
     predicted: FloatArray,
     frequencies: Frequencies | None,
     with_terms: bool = False,
+    firsts: IntArray | None = None,
 ) -> Arrays:
-    """``with_terms``, the terms of r overwrite ``predicted``, which is as large."""
+    """``with_terms``, the terms of r overwrite ``predicted``, which is as large.
+
+    ``firsts`` are the rows at which stretches begin.
+    """
     parts = []
     for block in column_blocks(observed.shape[1], TARGETS_PER_BLOCK):
         pair = observed[:, block], predicted[:, block]
@@ -164,7 +200,10 @@ def _scores(
             # Three digits are enough for an error, and these are most of a fit file.
             errors = np.clip(score_errors(*pair, frequencies), -6e4, 6e4).astype(np.float16)
             parts[-1]["r_errors"], parts[-1]["r2_errors"] = errors
+            y, p = (unit_columns(own).astype(np.float32) for own in pair)
+            if firsts is not None:
+                parts[-1]["r_stretches"] = r_parts(y, p, firsts).astype(np.float16)
             if with_terms:
-                predicted[:, block] = r_terms(*pair, frequencies)
+                predicted[:, block] = r_terms(y, p, frequencies)
     scores = {name: np.hstack([part[name] for part in parts]) for name in parts[0]}
     return scores | {"terms": predicted} if frequencies and with_terms else scores

@@ -1,7 +1,9 @@
 """Run one fit of a study on every split of its protocol, and write its file."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,21 +18,51 @@ from lexicortex.evaluation.responses import Responses
 from lexicortex.features.feature_set import FeatureSet
 from lexicortex.protocols.protocol import Split
 from lexicortex.statistics.permutation import false_discovery_q, permutation_p
-from lexicortex.storage.hdf5 import create_stored
+from lexicortex.storage.hdf5 import create_stored, write_arrays
 
 if TYPE_CHECKING:
     from lexicortex.jobs.fits import FitJob
 
 
+MOST_SHARED_BYTES = 2e9
+LAST_FIT: ContextVar[dict[Hashable, Any] | None] = ContextVar("last_fit", default=None)
+
+
+@contextmanager
+def sharing_inputs() -> Iterator[None]:
+    """Within this, a fit takes over the last one's work on its features, if its rows are the same.
+
+    No file of features or words may change meanwhile.
+    """
+    with LAST_FIT.set({}):
+        yield
+
+
 def run_fit(job: FitJob) -> None:
     responses, training = Responses(job.responses), job.training
-    splits, (first, *others) = job.protocol.split(responses.lengths), job.features
+    shared, (first, *others) = _shared_with_last(job, responses), job.features
+    if "splits" not in shared:
+        shared.update(splits=job.protocol.split(responses.lengths), layers=first.layers())
+    splits = shared["splits"]
     best: list[Arrays] = [{} for _ in splits]
     sweeps: list[list[tuple[Any, ...]]] = [[] for _ in splits]
-    for layer, own in first.layers().items():
-        bands, widths = load_bands([own, *others], job.runs, responses.lengths, training.drift)
+    for layer, own in shared["layers"].items():
+        loaded = shared.get(layer) or load_bands(
+            [own, *others], job.runs, responses.lengths, training.drift
+        )
+        bands, widths, *kept = loaded
+        if not kept and _has_room(job, splits, widths, len(shared["layers"])):
+            shared[layer] = bands, widths, *(kept := [{}])
         make_mapping = partial(training.mapping.for_fit, widths, gpu=job.gpu)
-        task = Task(responses, bands, make_mapping, training.standardize, job.block, job.segment)
+        task = Task(
+            responses,
+            bands,
+            make_mapping,
+            training.standardize,
+            job.block,
+            job.segment,
+            *kept,
+        )
         for number, split in enumerate(splits):
             if job.labels.direction == "encoding":
                 arrays = task.encode(split, with_terms=bool(job.permutations))
@@ -49,9 +81,27 @@ def run_fit(job: FitJob) -> None:
         if len(terms) == len(splits):
             p = permutation_p(terms, job.permutations, job.protocol.dependence(len(splits)))
             p[np.isnan(sum(arrays["r"] for arrays in best))] = np.nan
-            file.update(p=p, q=false_discovery_q(p))
+            write_arrays(file, {"p": p, "q": false_discovery_q(p)})
         for number, (split, arrays, sweep) in enumerate(zip(splits, best, sweeps, strict=True)):
             _write_split(file.create_group(f"split{number}"), split, arrays, sweep)
+
+
+def _shared_with_last(job: FitJob, responses: Responses) -> dict[Hashable, Any]:
+    if (last := LAST_FIT.get()) is None:
+        return {}
+    drift = [getattr(responses.drift(story), "shape", None) for story in responses.lengths]
+    if last.get("key") != (key := (job.design, responses.lengths, drift)):
+        last.clear()
+        last["key"] = key
+    return last
+
+
+def _has_room(job: FitJob, splits: Sequence[Split], widths: Sequence[int], n_layers: int) -> bool:
+    """A decomposition takes about 32 bytes for each row and each of its directions."""
+    mapping, n_rows = job.training.mapping.for_fit(widths), len(splits[0].train.index)
+    width = sum(widths) * len(getattr(mapping, "delays", [0]))
+    size = n_rows * (32 * min(n_rows, width) + 8 * width) * mapping.n_decompositions
+    return LAST_FIT.get() is not None and len(splits) * n_layers * size < MOST_SHARED_BYTES
 
 
 def load_bands(
@@ -75,13 +125,12 @@ def _validation(arrays: Arrays) -> float:
 def _write_split(
     group: h5py.Group, split: Split, arrays: Arrays, sweep: Iterable[tuple[Any, ...]]
 ) -> None:
-    group.update(arrays)
-    group.update(
-        zip(("layers", "layer_validation_r2", "layer_r"), zip(*sweep, strict=True), strict=False)
-    )
-    group.attrs["stories"], group.attrs["parts"] = zip(*split.runs, strict=True)
     train = split.train.index
-    group.update(runs=split.train.runs, train=train, test=split.test.index)
+    rows = {"runs": split.train.runs, "train": train, "test": split.test.index}
     for fold, (fitted, validated) in enumerate(split.folds):
-        group[f"fold{fold}_train"] = train[fitted]
-        group[f"fold{fold}_validation"] = train[validated]
+        rows |= {f"fold{fold}_train": train[fitted], f"fold{fold}_validation": train[validated]}
+    layers = zip(
+        ("layers", "layer_validation_r2", "layer_r"), zip(*sweep, strict=True), strict=False
+    )
+    write_arrays(group, arrays | dict(layers) | rows)
+    group.attrs["stories"], group.attrs["parts"] = zip(*split.runs, strict=True)

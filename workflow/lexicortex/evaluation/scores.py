@@ -1,14 +1,13 @@
 """From the scores of each voxel to the study's long table of means."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from lexicortex.arrays import BoolArray, FloatArray, IntArray
+from lexicortex.arrays import BoolArray, FloatArray
 from lexicortex.evaluation.fits import LABELS, ROLES, Arrays, Fit, unrecorded_roles
 from lexicortex.evaluation.identification import identification_scores
 from lexicortex.evaluation.metrics import normalize_r, normalize_r_squared
@@ -18,8 +17,6 @@ from lexicortex.storage.tsv import read_tsv
 
 COLUMNS = (*LABELS, "metric", "value", "n", "n_left_out", "simulated", "sd", "n_seeds")
 LAST_COLUMNS = ["n_voxels", *ROLES]
-OF_HALVES = ("half_r", "half_r2", "half_ev", "half_ceiling")
-BY_VOXEL = ("r", "r2", "ev", "ceiling", "q", "test_ceiling", *OF_HALVES)
 DEFAULT_FDR = 0.05
 MIN_BLOCKS = 3
 
@@ -45,22 +42,6 @@ def mean_scores(fits: Iterable[Fit], ev_threshold: float, fdr: float = DEFAULT_F
     return scores.drop(columns=LAST_COLUMNS).join([limits, scores[LAST_COLUMNS]])
 
 
-def region_scores(
-    fits: Iterable[Fit],
-    regions: Mapping[str, IntArray],
-    ev_threshold: float,
-    fdr: float = DEFAULT_FDR,
-) -> pd.DataFrame:
-    """The means of encoding fits within each region's columns."""
-    rows = []
-    for fit in fits:
-        for region, columns in regions.items():
-            splits = [{k: a[k][..., columns] for k in BY_VOXEL if k in a} for a in fit.splits]
-            own = _rows(replace(fit, splits=splits), ev_threshold, fdr)
-            rows += [{"region": region, **row} for row in own]
-    return _over_seeds(rows, "region").drop(columns=["errors", "n_voxels"])
-
-
 def voxel_scores(fits: Iterable[Fit]) -> dict[str, FloatArray]:
     """Each voxel's encoding metrics, and its ``ev`` if known, as means over splits and seeds.
 
@@ -72,7 +53,11 @@ def voxel_scores(fits: Iterable[Fit]) -> dict[str, FloatArray]:
         for fit in fits
         for arrays in fit.splits
     ]
-    stacks = {name: np.array([split[name] for split in splits]) for name in splits[0]}
+    stacks = {
+        name: np.array([split[name] for split in splits])
+        for name in splits[0]
+        if all(name in own for own in splits)
+    }
     return {
         k: own.max(axis=0) if k in ("p", "q") else own.mean(axis=0) for k, own in stacks.items()
     }
@@ -88,9 +73,9 @@ def read_scores(path: str | Path) -> pd.DataFrame:
     return scores.assign(**{name: value for name, value in absent.items() if name not in scores})
 
 
-def _over_seeds(records: list[dict[str, Any]], *more_labels: str) -> pd.DataFrame:
-    rows = pd.DataFrame(records, columns=[*more_labels, *COLUMNS, "errors", *LAST_COLUMNS])
-    keys = [*more_labels, *LABELS, "metric"]
+def _over_seeds(records: list[dict[str, Any]]) -> pd.DataFrame:
+    rows = pd.DataFrame(records, columns=[*COLUMNS, "errors", *LAST_COLUMNS])
+    keys = [*LABELS, "metric"]
     cells = rows.groupby(keys, sort=False)
     seeds, errors = cells.value, rows.errors.to_numpy()
     rows = rows.assign(
@@ -144,37 +129,50 @@ def _voxel_metrics(arrays: Arrays, fit: Fit, suffix: str = "") -> dict[str, Floa
     return metrics
 
 
-def _encoding_scores(
+def encoding_metrics(
     arrays: Arrays, fit: Fit, ev_threshold: float, fdr: float
-) -> dict[tuple[str, str], Scores]:
+) -> tuple[dict[str, FloatArray], dict[str, BoolArray]]:
+    """One split's metrics for each voxel, and the sets of voxels that they are averaged over."""
     metrics = _voxel_metrics(arrays, fit)
-    errors = _voxel_metrics(arrays, fit, "_errors") if "r_errors" in arrays else {}
     if "q" in arrays:
         metrics["significant"] = np.where(np.isnan(arrays["q"]), np.nan, arrays["q"] <= fdr)
     sets = {"all": np.ones(len(arrays["r"]), bool)}
     if "ev" in arrays:
         sets["high_ev"] = arrays["ev"] > ev_threshold
+    return metrics, sets
+
+
+def ceiling_parts(arrays: Arrays) -> Arrays:
+    """Scores with a row for each part of the test side whose ceiling did not choose its voxels."""
+    if "half_ceiling" in arrays:
+        return {name.removeprefix("half_"): own for name, own in arrays.items() if "half_" in name}
+    if "test_ceiling" not in arrays:
+        return {}
+    parts = {name: np.asarray(own)[None] for name, own in arrays.items()}
+    return parts | {"ceiling": parts["test_ceiling"]}
+
+
+def _encoding_scores(
+    arrays: Arrays, fit: Fit, ev_threshold: float, fdr: float
+) -> dict[tuple[str, str], Scores]:
+    metrics, sets = encoding_metrics(arrays, fit, ev_threshold, fdr)
+    errors = _voxel_metrics(arrays, fit, "_errors") if "r_errors" in arrays else {}
     scores = {
         (voxels, metric): _over_columns(values, errors.get(metric), chosen)
         for voxels, chosen in sets.items()
         for metric, values in metrics.items()
     }
-    if "test_ceiling" in arrays or "half_ceiling" in arrays:
+    if parts := ceiling_parts(arrays):
         for metric in ("r", "r2"):
-            scores["high_ev", f"{metric}_norm"] = _share_of_ceiling(arrays, metric, ev_threshold)
+            scores["high_ev", f"{metric}_norm"] = _share_of_ceiling(parts, metric, ev_threshold)
     return scores
 
 
-def _share_of_ceiling(arrays: Arrays, metric: str, ev_threshold: float) -> Scores:
+def _share_of_ceiling(parts: Arrays, metric: str, ev_threshold: float) -> Scores:
     """The high-EV voxels' mean score over their mean ceiling, on TRs that did not choose them.
 
     One voxel's ceiling on so few TRs is too noisy to divide by.
     """
-    if "half_ceiling" in arrays:
-        parts = {name.removeprefix("half_"): own for name, own in arrays.items() if "half_" in name}
-    else:
-        parts = {name: np.asarray(own)[None] for name, own in arrays.items()}
-        parts["ceiling"] = parts["test_ceiling"]
     values, ceiling = parts[metric], parts["ceiling"].astype(float)
     high = parts["ev"] > ev_threshold
     chosen = high & ~np.isnan(values + ceiling)

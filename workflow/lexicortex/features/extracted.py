@@ -1,14 +1,17 @@
 """A language model's stored features, at the TRs of any run."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+import h5py
 import numpy as np
 
 from lexicortex.arrays import FloatArray
 from lexicortex.datasets.run import Run
+from lexicortex.errors import InputError
 from lexicortex.features.feature_set import FeatureSet
 from lexicortex.features.stored import StoryFeatures, layer_columns, stored_layers
 from lexicortex.stimulus.timing import resample
@@ -32,8 +35,11 @@ class Extracted(FeatureSet):
                 values = resample(times, states, n_trs, words.attrs["resampling"])
             else:
                 # A file that does not say where its rows start was checked against this run's.
-                first = -run.timing.in_trs(story["start"][()]) if "start" in story else 0
-                values = StoryFeatures.read(story, self.layer).over(n_trs, float(first))
+                first = -float(run.timing.in_trs(story["start"][()])) if "start" in story else 0
+                own = StoryFeatures.read(story, self.layer)
+                if first < 0:
+                    own, first = self._from_earlier(own, story, first)
+                values = own.over(n_trs, first)
             values = values.astype(np.float32)
             if self.combine == "mean":
                 return values.reshape(n_trs, len(stored_layers(story)), -1).mean(axis=1)
@@ -46,6 +52,15 @@ class Extracted(FeatureSet):
     def width(self) -> int:
         layers, width = self._shape()
         return width if self.combine == "stack" else width // len(layers)
+
+    def _from_earlier(
+        self, own: StoryFeatures, story: h5py.Group, first: float
+    ) -> tuple[StoryFeatures, float]:
+        if "earlier" not in story:
+            raise InputError(f"{self.file} starts after one of the runs does. Extract it again.")
+        silence = np.tile(own.silence, (math.ceil(-first), 1))
+        values = np.vstack([silence, story["earlier"][:], own.values])
+        return replace(own, values=values), first + len(values) - len(own.values)
 
     def _shape(self) -> tuple[list[int], int]:
         with open_stored(self.file, "features") as file:

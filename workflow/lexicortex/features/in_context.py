@@ -57,8 +57,8 @@ class StatesInContext(Representation):
     def write(
         self, group: h5py.Group, features: StoryFeatures, words: pd.DataFrame, timing: Timing
     ) -> None:
-        super().write(group, self.resampled(features, timing.positions(words)), words, timing)
-        group.update(word_values=features.values, word_times=midpoints(words))
+        self.resampled(features, timing.positions(words)).write(group)
+        group.update(start=timing.start, word_values=features.values, word_times=midpoints(words))
         group["word_values"].attrs["resampling"] = self.resampling
 
     def resampled(self, features: StoryFeatures, positions: FloatArray) -> StoryFeatures:

@@ -1,4 +1,4 @@
-"""A user's own arrays, with a row for each volume before trimming."""
+"""A user's own arrays, with a row for each volume from the config's ``start`` on."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from lexicortex.arrays import FloatArray
+from lexicortex.arrays.resampling import rows_from
 from lexicortex.datasets.run import Run
 from lexicortex.errors import InputError
 from lexicortex.features.feature_set import FeatureSet
@@ -19,7 +20,7 @@ class OwnFeatures(FeatureSet):
     arrays: Mapping[str, Path]
 
     def at(self, run: Run, n_trs: int) -> FloatArray:
-        return read_array(self.arrays[run.story])[run.trim[0] :][:n_trs]
+        return rows_from(read_array(self.arrays[run.story]), run.first_row, n_trs)
 
     def width(self) -> int:
         return read_array(next(iter(self.arrays.values()))).shape[1]

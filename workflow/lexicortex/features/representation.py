@@ -1,7 +1,7 @@
 """What every representation of a language model has."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from lexicortex.features.stored import StoryFeatures
@@ -31,20 +31,28 @@ class Representation(ABC):
 
     def text(self, words: pd.DataFrame, timing: Timing) -> list[Any]:
         """All that the model is given, and so the key of the cache."""
-        return timing.bin(words)
+        return replace(timing, start=timing.start - _lead(words, timing) * timing.tr).bin(words)
 
     def stimulus(self, words: pd.DataFrame, timing: Timing) -> list[Any]:
         """All that a features file is made from, for a later check."""
-        return self.text(words, timing)
+        return timing.bin(words)
 
     def write(
         self, group: h5py.Group, features: StoryFeatures, words: pd.DataFrame, timing: Timing
     ) -> None:
         """Store what `extract` gave, with its place in the stimulus."""
-        features.write(group)
-        group["start"] = timing.start
+        lead = _lead(words, timing)
+        replace(features, values=features.values[lead:], n_tokens=features.n_tokens[lead:]).write(
+            group
+        )
+        group.update(start=timing.start, earlier=features.values[:lead])
 
     @property
     def passes(self) -> float:
         """How often a masked model reads each token."""
         return 1
+
+
+def _lead(words: pd.DataFrame, timing: Timing) -> int:
+    """The TRs with words before row 0, which a run that starts sooner has heard."""
+    return max(-int(timing.rows(words).min()), 0)

@@ -36,6 +36,12 @@ def reading(paths: Iterable[Path]) -> Needs:
     return Needs(2 * NUMPY_MB + 8 * max(unsplit, default=0), 10 + sum(sizes.values()) / 500)
 
 
+def comparing(paths: Iterable[Path]) -> Needs:
+    """A pass over all subjects, which holds a tenth of what their files do."""
+    size = megabytes(paths)
+    return Needs(3 * NUMPY_MB + size / 10, 10 + size / 200)
+
+
 def model(
     checkpoint: Path, dtype: str, n_tokens: float, *, table_only: bool = False, window: float = 1
 ) -> Needs:

@@ -1,11 +1,13 @@
 """Plan a study of stories, from its files to its scores."""
 
+from collections import defaultdict
 from dataclasses import replace
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 
 from lexicortex.datasets.sources import Sources
 from lexicortex.evaluation.fits import FitLabels
+from lexicortex.evaluation.targets import Targets
 from lexicortex.features.extracted import Extracted
 from lexicortex.features.feature_set import FeatureLabels, FeatureSet
 from lexicortex.features.own import OwnFeatures
@@ -13,6 +15,7 @@ from lexicortex.features.registry import CONTROLS
 from lexicortex.jobs.data import CheckData, LagScores, NameTargets, PrepareAnatomy, PrepareResponses
 from lexicortex.jobs.features import ExtractFeatures, ImportFeatures
 from lexicortex.jobs.fits import FitJob, Scores
+from lexicortex.jobs.group import CompareListeners, GroupScores
 from lexicortex.jobs.plan import Plan
 from lexicortex.jobs.shared import FetchModel, plan_downloads, plan_provenance
 from lexicortex.jobs.simulation import SimulateAnatomy, SimulateResponses, SimulateWords
@@ -32,6 +35,8 @@ class Analysis:
     responses, anatomy, names, lags : by subject
     features : by model and representation
     cells : the fit for each seed, by their labels
+    targets : what the subjects' columns are
+    listeners, isc, group : two files and a job, if there are several subjects
     records : the files that say what was checked, heard and used
     """
 
@@ -60,10 +65,44 @@ class Analysis:
         for model in study.networks:
             for kind in study.kinds_of(model):
                 self._extract(model, kind)
+        self._fits: dict[str, list[FitJob]] = defaultdict(list)
         self._fit()
+        # Fits that differ in their subject alone follow each other, to share their decomposition.
+        for job in chain(*self._fits.values()):
+            plan.add(job)
         fits, fdr = [path for cell in self.cells.values() for path in cell], study.statistics.fdr
-        scores = Scores(results, fits, study.ev_threshold, fdr, after=checked.outputs)
+        scores = Scores(
+            results, fits, study.ev_threshold, fdr, study.named_contrasts, after=checked.outputs
+        )
         self.scores, self.tests = plan.add(scores).outputs
+        self._compare()
+
+    def _compare(self) -> None:
+        study, dataset, sources, plan = self.study, self.study.dataset, self.sources, self.plan
+        self.listeners: Path | None = None
+        self.isc: Path | None = None
+        self.group: GroupScores | None = None
+        names = [scan.name for own in sources.scans.values() for scan in own.values()]
+        is_standard = len({own.mask for own in sources.anatomy.values()}) == 1
+        is_standard |= all("space-mni" in Path(name).name.lower() for name in names)
+        corresponds = dataset.is_raw or dataset.source == "simulated"
+        self.targets = Targets(self.responses, self.names, self.anatomy, corresponds, is_standard)
+        runs = [run for subject in dataset.subjects for run in sources.runs(subject)]
+        if dataset.subjects[1:] and dataset.is_raw:
+            motion = {
+                subject: {story: [*map(Path, paths)] for story, paths in own.items()}
+                for subject, own in sources.motion.items()
+            }
+            compared = CompareListeners(
+                plan.results, runs, self.targets, motion, dataset.high_motion
+            )
+            self.listeners, self.isc = plan.add(compared).outputs
+        if dataset.subjects[1:] or (study.contrasts and (self.names or self.anatomy)):
+            tested = self.scores, self.cells, runs, study.held_out, study.group_contrasts
+            limits = study.ev_threshold, study.statistics.fdr
+            self.group = plan.add(
+                GroupScores(plan.results, *tested, self.targets, self.isc, *limits)
+            )
 
     def _transcribe(self, whisper: str) -> None:
         add, results, own = self.plan.add, self.plan.results, self.study.transcription
@@ -97,12 +136,20 @@ class Analysis:
             lags = LagScores(results, subject, own, self._heard(subject), sources.runs(subject))
             self.lags[subject] = add(lags).outputs
             if self.study.dataset.unit == "parcels":
-                job = NameTargets(results, subject, scans, sources.target_names)
+                job = NameTargets(
+                    results,
+                    subject,
+                    scans,
+                    sources.target_names,
+                    [*map(Path, sources.atlas_of(subject))],
+                )
                 self.names[subject] = add(job).output
-        for subject, files in sources.anatomy.items():
-            # Simulated subjects all lie on one cortex, which is then flattened once.
-            owner = "S1" if self.study.dataset.source == "simulated" else subject
-            flat = PrepareAnatomy(results, owner, files)
+        dataset, shared = self.study.dataset, None
+        # Simulated subjects all lie on one cortex, which is then flattened once.
+        if dataset.source == "simulated" or (dataset.atlas and "{subject}" not in dataset.atlas):
+            shared = "atlas" if dataset.atlas else "S1"
+        for subject, files in sources.placed.items():
+            flat = PrepareAnatomy(results, shared or subject, files, None if shared else subject)
             self.anatomy[subject] = (self.plan.producers.get(flat.output) or add(flat)).output
 
     def _extract(self, model: str, kind: str) -> None:
@@ -159,7 +206,8 @@ class Analysis:
                 permutations=own.permutations if tested and encodes else 0,
                 is_large=protocol.spans_stories and study.dataset.unit == "voxels",
             )
-            self.cells[labels].append(self.plan.add(job).output)
+            self.cells[labels].append(job.output)
+            self._fits[job.design].append(job)
 
     def _feature_set(self, subject: str, labels: FeatureLabels) -> FeatureSet:
         study, (model, kind, control, control_of) = self.study, labels

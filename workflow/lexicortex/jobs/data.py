@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from lexicortex.datasets.anatomy import AnatomyFiles
+from lexicortex.datasets.anatomy import AnatomyFiles, SurfaceFiles
 from lexicortex.datasets.run import Run
 from lexicortex.datasets.scan import Scan
 from lexicortex.hardware import needs
@@ -30,7 +30,7 @@ class CheckData(Job):
 
 class PrepareResponses(Job):
     writes = ("responses/{subject}.h5",)
-    priority = 3
+    priority, batch = 3, "prepare"
 
     subject: str
     scans: Mapping[str, Scan]
@@ -48,11 +48,12 @@ class NameTargets(Job):
     """List what each column of the responses is called. No fit depends on it."""
 
     writes = ("targets/{subject}.tsv",)
-    priority = 1
+    priority, batch = 1, "prepare"
 
     subject: str
     scans: Mapping[str, Scan]
     given: Path | Sequence[str] | None
+    atlas: Sequence[Path] = ()
 
     def run(self) -> None:
         import pandas as pd
@@ -60,7 +61,7 @@ class NameTargets(Job):
         from lexicortex.datasets.target_names import name_targets
         from lexicortex.storage.tsv import write_tsv
 
-        names = name_targets(self.scans.values(), self.given)
+        names = name_targets(self.scans.values(), self.given, [*map(str, self.atlas)])
         write_tsv(pd.DataFrame({"column": range(len(names)), "name": names}), self.output)
 
     def needs(self) -> needs.Needs:
@@ -72,12 +73,20 @@ class PrepareAnatomy(Job):
     priority = 3
 
     owner: str
-    files: AnatomyFiles
+    files: AnatomyFiles | SurfaceFiles
+    subject: str | None = None
 
     def run(self) -> None:
         from lexicortex.anatomy.preparation import prepare_anatomy
+        from lexicortex.anatomy.standard import standard_anatomy
 
-        prepare_anatomy(self.files).write(self.output)
+        own = self.files
+        anatomy = standard_anatomy(own) if isinstance(own, SurfaceFiles) else prepare_anatomy(own)
+        anatomy.write(self.output)
+
+    @property
+    def batch(self) -> str | None:
+        return None if getattr(self.files, "pycortex", None) else "prepare"
 
     def needs(self) -> needs.Needs:
         return needs.Needs(mem_mb=2500, minutes=15)
@@ -87,7 +96,7 @@ class LagScores(Job):
     """Score word rate against the responses at each lag, and warn if it is out of time."""
 
     writes = ("lags/{subject}.tsv", "lags/stories/{subject}.tsv")
-    priority = 1
+    priority, batch = 1, "prepare"
 
     subject: str
     responses: Path

@@ -69,6 +69,8 @@ class ImportFeatures(FeaturesJob):
     revision: str | None
 
     def run(self) -> None:
+        import h5py
+
         from lexicortex.features.importing import check_features
 
         stories = self.recipe.read_stories(self.words, self.timing)
@@ -77,4 +79,8 @@ class ImportFeatures(FeaturesJob):
         )
         with atomic_write(self.output) as partial:
             shutil.copyfile(self.source, partial)
+            with h5py.File(partial, "r+") as file:
+                for story, timing in self.timing.items():
+                    if "start" not in file[story]:
+                        file[story]["start"] = timing.start
         found.write(self.outputs[1])

@@ -9,8 +9,8 @@ from typing import Literal
 
 from lexicortex.evaluation.fits import read_fit
 from lexicortex.evaluation.responses import Responses
+from lexicortex.evaluation.targets import read_target_names
 from lexicortex.jobs.job import Summary, figure_files
-from lexicortex.storage.records import Record, remove_views
 
 
 class ReliabilityFigures(Summary):
@@ -23,7 +23,6 @@ class ReliabilityFigures(Summary):
     unit: str
 
     def run(self) -> None:
-        from lexicortex.reporting.parcels import read_target_names
         from lexicortex.reporting.reliability_figures import plot_ev, plot_repeats
 
         subjects = {subject: Responses(*own) for subject, own in self.responses.items()}
@@ -76,6 +75,7 @@ class LayerFigure(Summary):
 
 class TrainingCurves(Summary):
     writes = figure_files(["curves/{subject}"])
+    batch = "views"
 
     subject: str
     fits: Sequence[Path]
@@ -122,6 +122,7 @@ class Volumes(Summary):
     """Its output lists the volumes. As a folder, it would be emptied of a user's own files too."""
 
     writes = ("volumes/{subject}/volumes.tsv",)
+    batch = "views"
 
     subject: str
     anatomy: Path
@@ -129,13 +130,8 @@ class Volumes(Summary):
     cells: Sequence[Sequence[Path]]
 
     def run(self) -> None:
-        import pandas as pd
-
         from lexicortex.anatomy.stored import Anatomy
-        from lexicortex.reporting.volumes import write_volumes
-        from lexicortex.storage.tsv import write_tsv
+        from lexicortex.reporting.volumes import subject_maps, write_maps
 
-        remove_views(folder := self.output.parent)
-        grid, responses = Anatomy.read(self.anatomy).grid, Responses(*self.responses)
-        Record().write(paths := list(write_volumes(folder, grid, self.cells, responses)))
-        write_tsv(pd.DataFrame({"path": [str(p.relative_to(folder)) for p in paths]}), self.output)
+        maps = subject_maps(self.cells, responses := Responses(*self.responses))
+        write_maps(self.output, Anatomy.read(self.anatomy), maps, responses.simulated)

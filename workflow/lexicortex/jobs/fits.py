@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import field
+from functools import cached_property
 from pathlib import Path
 
 from lexicortex.datasets.run import Run
@@ -11,6 +12,7 @@ from lexicortex.hardware import needs
 from lexicortex.jobs.job import Job, Summary
 from lexicortex.models.mapping import Training
 from lexicortex.protocols.protocol import Protocol
+from lexicortex.statistics.pairs import Contrast
 
 
 class FitJob(Job):
@@ -45,6 +47,16 @@ class FitJob(Job):
 
         run_fit(self)
 
+    @cached_property
+    def design(self) -> str:
+        """The same for any two fits that differ in their subject alone."""
+        runs = [(run.story, run.timing, run.first_row) for run in self.runs]
+        return repr((self.labels[1:], self.features, runs, self.training, self.protocol, self.gpu))
+
+    @property
+    def batch(self) -> str | None:
+        return None if self.gpu else "fit"
+
     def needs(self) -> needs.Needs:
         from lexicortex.evaluation.responses import Responses
 
@@ -70,6 +82,10 @@ class FitJob(Job):
         return None if self.protocol.spans_stories else own.joint_form_of or own.name
 
     @property
+    def subject(self) -> str:
+        return self.labels.subject
+
+    @property
     def wildcards(self) -> dict[str, str]:
         return self.labels.wildcards(self.training.seed)
 
@@ -82,6 +98,7 @@ class Scores(Summary):
     fits: Sequence[Path]
     ev_threshold: float
     fdr: float
+    contrasts: Sequence[Contrast] = ()
 
     def run(self) -> None:
         from lexicortex.evaluation.scores import mean_scores
@@ -90,4 +107,4 @@ class Scores(Summary):
 
         scores = mean_scores(map(read_fit, self.fits), self.ev_threshold, self.fdr)
         write_tsv(scores.drop(columns="errors"), self.outputs[0])
-        write_tsv(contrast_scores(scores), self.outputs[1])
+        write_tsv(contrast_scores(scores, self.contrasts), self.outputs[1])

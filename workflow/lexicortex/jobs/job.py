@@ -70,6 +70,16 @@ class Job(Frozen):
         return None
 
     @property
+    def batch(self) -> str | None:
+        """In a large group, the subjects' jobs of one such stage share a process."""
+        return None
+
+    @property
+    def listener(self) -> str | None:
+        """The one subject that it is for."""
+        return getattr(self, "subject", None)
+
+    @property
     def patterns(self) -> Sequence[str]:
         return self.writes
 

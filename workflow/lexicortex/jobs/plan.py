@@ -13,6 +13,17 @@ STAGES = {"features": ("extract_features", "import_features"), "transcripts": ("
 """Targets that stand for all the jobs of some rules."""
 
 
+def execute_due(jobs: Iterable[Job]) -> None:
+    """Run those that are stale or lack an output when their turn comes."""
+    from lexicortex.evaluation.running import sharing_inputs
+
+    with sharing_inputs():
+        for job in jobs:
+            is_whole = all(map(Path.exists, job.outputs))
+            if not is_whole or Audit().why_stale(job.outputs, job.inputs, job.settings, job.code):
+                job.execute()
+
+
 class Plan(Sequence[Job]):
     """Each job comes after those that make its inputs. Paths count from the study's folder.
 

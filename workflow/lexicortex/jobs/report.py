@@ -1,7 +1,7 @@
 """Plan the tables, figures, volumes and page of a study of stories."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -9,12 +9,13 @@ from typing import Any
 from lexicortex.evaluation.fits import FitLabels
 from lexicortex.features.feature_set import FeatureLabels
 from lexicortex.jobs import figures, tables
+from lexicortex.jobs import group_views as views
 from lexicortex.jobs.analysis import Analysis
 from lexicortex.jobs.job import Job
 from lexicortex.jobs.plan import Plan
 from lexicortex.models.registry import JOINT, MAPPINGS
 from lexicortex.protocols.registry import PUBLISHED
-from lexicortex.reporting.choices import MapChoice, table_names
+from lexicortex.reporting.choices import MapChoice, drawn_subjects, table_names
 from lexicortex.settings.study import Maps
 from lexicortex.storage.bundle import PACKAGE, RESOURCES
 
@@ -28,6 +29,7 @@ class Report:
         self._responses = {
             s: (own, dataset.test_story_of(s)) for s, own in analysis.responses.items()
         }
+        self._drawn = {s: self._responses[s] for s in drawn_subjects(analysis.study)}
         self._cells: dict[str, dict[FitLabels, list[Path]]] = defaultdict(dict)
         for labels, seeds in analysis.cells.items():
             self._cells[labels.subject][labels] = seeds
@@ -36,8 +38,12 @@ class Report:
         analysis, plan = self._analysis, self._analysis.plan
         shown = [*analysis.records, analysis.scores, analysis.tests]
         shown += [path for own in analysis.lags.values() for path in own]
-        for job in (*self._of_data(), *self._of_scores(), *self._of_subjects(), *self._maps()):
+        for job in (*self._of_data(), *self._of_scores(), *self._of_group(), *self._maps()):
             shown += plan.add(job).outputs
+        for job in self._of_subjects():
+            (shown if job.listener in self._drawn else plan.targets).extend(plan.add(job).outputs)
+        if group := analysis.group:
+            shown += group.outputs
         templates = sorted(PACKAGE.glob("reporting/templates/*"))
         page = plan.add(tables.ReportPage(self._results, self._study, shown, after=templates))
         plan.targets += [*shown, page.output]
@@ -64,12 +70,14 @@ class Report:
             study.ev_threshold,
         )
         looks = dataset.tr, study.ev_threshold, dataset.unit
-        yield figures.ReliabilityFigures(results, self._responses, analysis.names, *looks)
+        yield figures.ReliabilityFigures(
+            results, self._drawn, self._of_drawn(analysis.names), *looks
+        )
         if study.whisper:
             stories = analysis.sources.stories
             words = [Path(p) for own in stories.values() for p in (own.heard, own.reference) if p]
             yield tables.TranscriptTable(results, stories, timing, synthesised, after=words)
-        if anatomy := analysis.anatomy:
+        if anatomy := self._of_drawn(analysis.anatomy):
             yield figures.EvMap(results, anatomy, {s: self._responses[s] for s in anatomy})
 
     def _of_scores(self) -> Iterator[Job]:
@@ -93,20 +101,57 @@ class Report:
         each, fdr = list(product(kinds, study.held_out)), study.statistics.fdr
         yield tables.EvidenceTables(results, scores, tests, each, fdr, segment * dataset.tr)
         if decodes:
-            timing, tested = analysis.sources.timing, self._responses.items()
-            heard = {s: (analysis.words[story], timing[story]) for s, (_, story) in tested}
+            runs = (run for s in self._drawn for run in analysis.sources.runs(s))
+            tested = (run for run in runs if run.story == self._drawn[run.subject][1])
+            heard = {
+                run.subject: (run.story, analysis.words[run.story], run.timing) for run in tested
+            }
             fits = self._leading(self._choice.main, "decoding")
             yield tables.PassageTable(results, fits, heard, segment)
 
+    def _of_group(self) -> Iterator[Job]:
+        analysis, study, results, choice = self._analysis, self._study, self._results, self._choice
+        if analysis.listeners:
+            yield views.ListenerFigure(results, analysis.listeners, study.dataset.high_motion)
+        if not (analysis.group and study.has_group_view):
+            return
+        yield views.GroupSummary(
+            results,
+            analysis.group.output,
+            analysis.scores,
+            study.model_copy(update={"maps": Maps()}),
+        )
+        if analysis.anatomy.keys() == analysis.responses.keys() and analysis.targets.may_correspond:
+            cells = {
+                own: paths for own, paths in analysis.cells.items() if own.direction == "encoding"
+            }
+            shown = [
+                (own, choice.mapping, study.strictest_protocol)
+                for own in {choice.main: 0, **dict.fromkeys(choice.figure4)}
+            ]
+            yield views.GroupMaps(
+                results, cells, shown, analysis.targets, analysis.isc, study.maps.colormap
+            )
+
+    def _of_drawn[T](self, by_subject: Mapping[str, T]) -> dict[str, T]:
+        return {subject: own for subject, own in by_subject.items() if subject in self._drawn}
+
     def _of_subjects(self) -> Iterator[Job]:
-        study, choice, anatomy = self._study, self._choice, self._analysis.sources.anatomy
+        study, choice, anatomy = (
+            self._study,
+            self._choice,
+            self._analysis.sources.placed,
+        )
         for subject, cells in self._cells.items():
             trained = (seeds for own, seeds in cells.items() if MAPPINGS[own.mapping].has_curves)
             if fits := [path for seeds in trained for path in seeds]:
                 yield figures.TrainingCurves(self._results, subject, fits)
             files, fits = anatomy.get(subject), [p for own in self._encoded(subject) for p in own]
             names = self._analysis.names.get(subject)
-            if fits and (names or (files and (files.regions or "overlays.svg" in files.pycortex))):
+            has_regions = files and (
+                files.regions or "overlays.svg" in getattr(files, "pycortex", ())
+            )
+            if fits and (names or has_regions):
                 yield tables.RegionTable(
                     self._results,
                     subject,
@@ -122,7 +167,7 @@ class Report:
     def _maps(self) -> Iterator[Job]:
         study, choice = self._study, self._choice
         for protocol in study.protocols if "encoding" in study.directions else ():
-            suffix, one, everyone = study.suffix(protocol), [choice.subject], study.dataset.subjects
+            suffix, one, everyone = study.suffix(protocol), [choice.subject], [*self._drawn]
             for name, shows, mapping, subjects, sets in (
                 (f"figure3{suffix}", "scores", choice.mapping, everyone, [choice.main]),
                 (f"figure4{suffix}", "scores", choice.mapping, one, choice.figure4),
@@ -153,6 +198,8 @@ class Report:
         return [seeds for own, seeds in self._cells[subject].items() if own.direction == "encoding"]
 
     def _leading(self, features: FeatureLabels, direction: str) -> list[Path]:
-        """Each subject's first fit with the maps' mapping, under the strictest protocol."""
+        """Each drawn subject's first fit with the maps' mapping, under the strictest protocol."""
         rest = self._choice.mapping, self._study.strictest_protocol, direction
-        return [own[FitLabels(s, features, *rest)][0] for s, own in self._cells.items()]
+        return [
+            own[FitLabels(s, features, *rest)][0] for s, own in self._of_drawn(self._cells).items()
+        ]

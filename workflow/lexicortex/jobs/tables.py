@@ -95,18 +95,18 @@ class EvidenceTables(Summary):
 
 
 class PassageTable(Summary):
-    """``heard`` has the words and the timing of each subject's test story."""
+    """``heard`` has each subject's test story, with its words and its timing."""
 
     writes = table_files(["passages"])
 
     fits: Sequence[Path]
-    heard: Mapping[str, tuple[WordFile, Timing]]
+    heard: Mapping[str, tuple[str, WordFile, Timing]]
     segment: int
 
     def run(self) -> None:
         from lexicortex.reporting.passages import passage_table
 
-        bins = {s: timing.bin(words.read()) for s, (words, timing) in self.heard.items()}
+        bins = {s: (story, own.bin(words.read())) for s, (story, words, own) in self.heard.items()}
         passage_table([*map(read_fit, self.fits)], bins, self.segment).save(self.stem)
 
 
@@ -114,6 +114,7 @@ class RegionTable(Summary):
     """``regions`` is a subject's anatomy, or the table that names its parcels."""
 
     writes = table_files(["regions/{subject}"])
+    batch = "views"
 
     subject: str
     regions: Path
@@ -125,13 +126,17 @@ class RegionTable(Summary):
     shown: Sequence[tuple[str, str]]
 
     def run(self) -> None:
-        from lexicortex.anatomy.stored import Anatomy
-        from lexicortex.evaluation.scores import region_scores
-        from lexicortex.reporting.parcels import read_parcels
+        from lexicortex.anatomy.stored import read_regions
+        from lexicortex.evaluation.regions import region_scores
+        from lexicortex.evaluation.targets import named_columns, read_target_names
         from lexicortex.reporting.region_table import region_table
 
         are_parcels = self.regions.suffix == ".tsv"
-        regions = read_parcels(self.regions) if are_parcels else Anatomy.read(self.regions).regions
+        regions = (
+            named_columns(read_target_names(self.regions))
+            if are_parcels
+            else read_regions(self.regions)
+        )
         scores = region_scores(map(read_fit, self.fits), regions, self.ev_threshold, self.fdr)
         table = region_table(scores, self.mapping, self.protocol, self.shown, are_parcels)
         table.save(self.stem)

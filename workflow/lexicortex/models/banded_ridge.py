@@ -2,17 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise, product
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from lexicortex.arrays import Columns, FloatArray, Fold, IntArray, Rows
+from lexicortex.arrays.sharing import once
 from lexicortex.hardware.devices import NUMPY, Device, cuda_if_any
 from lexicortex.hardware.needs import Needs
 from lexicortex.models.delays import delay
 from lexicortex.models.mapping import BaseMapping, Training
-from lexicortex.models.ridge import DEFAULT_ALPHAS, Solution, solve_ridge
+from lexicortex.models.ridge import (
+    DEFAULT_ALPHAS,
+    Decomposition,
+    Solution,
+    decompose_inputs,
+    solve_targets,
+)
 from lexicortex.models.sharing import SharedRidge
 
 if TYPE_CHECKING:
@@ -63,8 +71,12 @@ class BandedRidge(BaseMapping):
     def for_fit(self, widths: Sequence[int], *, gpu: bool = False) -> Self:
         return replace(self, widths=widths, device=cuda_if_any() if gpu else self.device)
 
+    @property
+    def n_decompositions(self) -> int:
+        return self.n_weightings if len(self.widths or ()) > 1 else 1
+
     def needs(self, n_rows: int, n_inputs: int, n_targets: int, n_fits: int) -> Needs:
-        n_fits *= self.n_weightings if len(self.widths or ()) > 1 else 1
+        n_fits *= self.n_decompositions
         return super().needs(n_rows, n_inputs * len(self.delays), n_targets, n_fits)
 
     def _fit(self, X: Columns, Y: Columns, rows: Rows, folds: Sequence[Fold]) -> None:
@@ -72,7 +84,9 @@ class BandedRidge(BaseMapping):
             raise ValueError(
                 f"The widths sum to {sum(self.widths)}, but X has {X.shape[1]} columns."
             )
-        self._axes = [self._principal_axes(band[rows.index]) for band in self._split(X)]
+        self._axes = once(
+            X, "axes", lambda: [self._principal_axes(own[rows.index]) for own in self._split(X)]
+        )
         bands = self._reduce(X)
         self._variances = np.array([np.square(band[rows.index]).mean(0).sum() for band in bands])
         self._weightings = weightings(len(bands), self.n_weightings)
@@ -80,8 +94,9 @@ class BandedRidge(BaseMapping):
         self._alphas, least = np.empty(Y.shape[1]), np.full(Y.shape[1], np.inf)
         kept: dict[int, tuple[IntArray, Solution]] = {}
         for number, weights in enumerate(self._weightings):
-            design = self._design(bands, weights, rows)
-            new = solve_ridge(design, Y, folds, self.alphas, precomputed=False, device=self.device)
+            new = solve_targets(
+                once(X, number, partial(self._decompose, bands, weights, rows, folds)), Y
+            )
             errors = np.full_like(least, new.common_error) if self.shared else new.errors
             better = errors < least
             least[better], self._winner[better] = errors[better], number
@@ -104,13 +119,22 @@ class BandedRidge(BaseMapping):
             self._models = {number: (targets, SharedRidge(design, Y, folds, first, self.shared))}
             self._alphas[:] = first.common_alpha
 
+    def _decompose(
+        self, bands: Sequence[FloatArray], weights: FloatArray, rows: Rows, folds: Sequence[Fold]
+    ) -> Decomposition:
+        design = self._design(bands, weights, rows)
+        return decompose_inputs(design, folds, self.alphas, precomputed=False, device=self.device)
+
     def _predict(self, X: Columns, rows: Rows) -> FloatArray:
         bands = self._reduce(X)
         predicted = np.empty((len(rows.index), len(self._winner)), np.float32)
         for number, (targets, model) in self._models.items():
-            predicted[:, targets] = model.predict(
-                self._design(bands, self._weightings[number], rows)
-            )
+            design = partial(self._design, bands, self._weightings[number], rows)
+            if isinstance(model, Solution):
+                basis = once(X, (number, rows.index.tobytes()), lambda: model.basis(design()))  # noqa: B023
+                predicted[:, targets] = basis @ model.coordinates
+            else:
+                predicted[:, targets] = model.predict(design())
         return predicted
 
     def learned(self) -> dict[str, FloatArray]:

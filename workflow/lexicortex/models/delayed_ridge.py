@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from lexicortex.arrays import Columns, FloatArray, Fold, Rows
+from lexicortex.arrays.sharing import once
 from lexicortex.hardware.devices import NUMPY, Device, cuda_if_any
 from lexicortex.hardware.needs import Needs
 from lexicortex.models.banded_ridge import BandedRidge
 from lexicortex.models.delays import delay, delayed_kernel
 from lexicortex.models.mapping import BaseMapping, Training
-from lexicortex.models.ridge import DEFAULT_ALPHAS, solve_ridge
+from lexicortex.models.ridge import DEFAULT_ALPHAS, Decomposition, decompose_inputs, solve_targets
 
 if TYPE_CHECKING:
     from lexicortex.protocols.protocol import Protocol
@@ -71,13 +72,19 @@ class DelayedRidge(BaseMapping):
         n_rows, width = len(rows.index), X.shape[1] * len(self.delays)
         wide = width > n_rows and width * n_rows > MAX_DELAYED_VALUES
         self._training = (X, rows) if wide else None
-        self._ridge = solve_ridge(
-            self._design(X, rows), Y, folds, self.alphas, precomputed=wide, device=self.device
-        )
+
+        def decompose() -> Decomposition:
+            design = self._design(X, rows)
+            return decompose_inputs(
+                design, folds, self.alphas, precomputed=wide, device=self.device
+            )
+
+        self._ridge = solve_targets(once(X, "decomposition", decompose), Y)
         self._n_validated = sum(len(validation) for _, validation in folds)
 
     def _predict(self, X: Columns, rows: Rows) -> FloatArray:
-        return self._ridge.predict(self._design(X, rows))
+        basis = once(X, rows.index.tobytes(), lambda: self._ridge.basis(self._design(X, rows)))
+        return basis @ self._ridge.coordinates
 
     def _design(self, X: Columns, rows: Rows) -> FloatArray:
         if self._training is None:

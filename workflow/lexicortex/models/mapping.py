@@ -132,6 +132,11 @@ class BaseMapping(ABC):
         """An unfitted copy, for feature sets of these widths."""
         return replace(self)
 
+    @property
+    def n_decompositions(self) -> int:
+        """Of the inputs in one fit, which subjects may share."""
+        return 1
+
     def needs(self, n_rows: int, n_inputs: int, n_targets: int, n_fits: int) -> needs.Needs:
         return needs.ridge(n_rows, n_inputs, n_targets, n_fits)
 

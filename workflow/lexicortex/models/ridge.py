@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cache
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -63,14 +64,59 @@ class Solution:
 
     def predict(self, X: FloatArray) -> FloatArray:
         """Predict an array of shape (n_rows, n_targets)."""
+        return self.basis(X) @ self.coordinates
+
+    def basis(self, X: FloatArray) -> FloatArray:
+        """What the coordinates multiply. It is the same for any targets."""
         X = X.astype(np.float64, copy=False)
         X = X if self.samples is None else X @ self.samples.T
-        return (X @ self.vectors).astype(self.coordinates.dtype) @ self.coordinates
+        return (X @ self.vectors).astype(self.coordinates.dtype)
 
     def weights(self) -> FloatArray:
         """An array of shape (n_features, n_targets)."""
         basis = self.vectors if self.samples is None else self.samples.T @ self.vectors
         return basis.astype(self.coordinates.dtype) @ self.coordinates
+
+
+@dataclass(frozen=True)
+class Decomposition:
+    """All of a cross-validated fit that does not depend on its targets."""
+
+    solver: Primal | Dual
+    samples: FloatArray | None
+    grid: FloatArray
+    folds: Sequence[Fold]
+    n_rows: int
+    dtype: np.dtype[Any]
+    device: Device
+
+
+def decompose_inputs(
+    X: FloatArray,
+    folds: Sequence[Fold],
+    alphas: ArrayLike,
+    *,
+    precomputed: bool,
+    device: Device = NUMPY,
+) -> Decomposition:
+    """``X`` has the shape (n_samples, n_features), or is the kernel ``XX'`` if ``precomputed``."""
+    grid = np.unique(np.asarray(alphas, dtype=np.float64))[::-1]
+    if not (grid.size and np.isfinite(grid).all() and grid[-1] > 0):
+        raise ValueError(f"alphas must be positive and finite, but are {alphas!r}.")
+    if not folds or not all(len(side) for fold in folds for side in fold):
+        raise ValueError("cv must give folds with both training and validation rows.")
+
+    if min(X.shape) > MAX_RANK:
+        raise ValueError(
+            f"X has the shape {X.shape}, and ridge takes at most {MAX_RANK:,} on its shorter side. "
+            "Use fewer features or delays."
+        )
+
+    blas, threads = _blas()
+    # NumPy and SciPy each bring a thread pool, and on small matrices they fight for the cores.
+    with blas.limit(limits=threads if min(X.shape) > 1000 else 1):
+        solver, samples = _set_up(X, folds, grid, precomputed, device)
+    return Decomposition(solver, samples, grid, folds, len(X), X.dtype, device)
 
 
 def solve_ridge(
@@ -82,43 +128,31 @@ def solve_ridge(
     precomputed: bool,
     device: Device = NUMPY,
 ) -> Solution:
-    """Choose each target's alpha by squared error over the folds, then fit on all rows.
+    """`decompose_inputs`, and then `solve_targets`."""
+    _check_targets(Y, len(X))
+    return solve_targets(
+        decompose_inputs(X, folds, alphas, precomputed=precomputed, device=device), Y
+    )
 
-    Parameters
-    ----------
-    X : array of shape (n_samples, n_features), or the kernel ``XX'`` if ``precomputed``
-    Y : matrix of shape (n_samples, n_targets)
-    """
-    grid = np.unique(np.asarray(alphas, dtype=np.float64))[::-1]
-    if not (grid.size and np.isfinite(grid).all() and grid[-1] > 0):
-        raise ValueError(f"alphas must be positive and finite, but are {alphas!r}.")
-    if len(Y.shape) != 2 or Y.shape[0] != len(X):
-        raise ValueError(f"X has {len(X)} rows, but y has the shape {Y.shape}.")
-    if not folds or not all(len(side) for fold in folds for side in fold):
-        raise ValueError("cv must give folds with both training and validation rows.")
 
-    if min(X.shape) > MAX_RANK:
-        raise ValueError(
-            f"X has the shape {X.shape}, and ridge takes at most {MAX_RANK:,} on its shorter side. "
-            "Use fewer features or delays."
-        )
-
-    # Slow to import. SciPy's thread pool must exist before it can be limited.
-    import scipy.linalg  # noqa: F401
-    from threadpoolctl import ThreadpoolController
-
-    blas = ThreadpoolController().select(user_api="blas")
-    threads = min((library["num_threads"] for library in blas.info()), default=1)
-    # NumPy and SciPy each bring a thread pool, and on small matrices they fight for the cores.
-    with blas.limit(limits=threads if min(X.shape) > 1000 else 1):
-        solver, samples = _set_up(X, folds, grid, precomputed, device)
+def solve_targets(inputs: Decomposition, Y: Columns) -> Solution:
+    """Choose each target's alpha by squared error over the folds, then fit on all rows."""
+    _check_targets(Y, inputs.n_rows)
+    solver, samples, grid, folds, device = (
+        inputs.solver,
+        inputs.samples,
+        inputs.grid,
+        inputs.folds,
+        inputs.device,
+    )
+    blas, threads = _blas()
     errors = np.zeros((Y.shape[1], len(grid)))
-    coordinates = np.empty((len(solver.eigenvalues), Y.shape[1]), X.dtype)
-    filters = (1 / (solver.eigenvalues[:, None] + grid)).astype(X.dtype)
+    coordinates = np.empty((len(solver.eigenvalues), Y.shape[1]), inputs.dtype)
+    filters = (1 / (solver.eigenvalues[:, None] + grid)).astype(inputs.dtype)
     vectors, validated = device.put(solver.vectors), [device.put(rows) for _, rows in folds]
 
     def solve(block: slice) -> None:
-        targets = np.ascontiguousarray(Y[:, block], dtype=X.dtype)
+        targets = np.ascontiguousarray(Y[:, block], dtype=inputs.dtype)
         refuse_nan(targets, block)
         projections = solver.project(targets := device.put(targets))
         for validation, rows in zip(solver.validations, validated, strict=True):
@@ -131,7 +165,7 @@ def solve_ridge(
     blocks = column_blocks(Y.shape[1], TARGETS_PER_BLOCK)
     workers = max(min(threads, len(blocks), MAX_WORKERS), 1)
     with blas.limit(limits=threads // workers), ThreadPoolExecutor(workers) as pool:
-        list(pool.map(solve, blocks))
+        list((pool.map if workers > 1 else map)(solve, blocks))
     common = errors.mean(axis=0)
     return Solution(
         grid[errors.argmin(axis=1)],
@@ -143,6 +177,25 @@ def solve_ridge(
         grid[common.argmin()],
         common.min(),
     )
+
+
+def _check_targets(Y: Columns, n_rows: int) -> None:
+    if len(Y.shape) != 2 or Y.shape[0] != n_rows:
+        raise ValueError(f"X has {n_rows} rows, but y has the shape {Y.shape}.")
+
+
+@cache
+def _pools() -> Any:
+    # Slow to import. SciPy's thread pool must exist before it can be limited.
+    import scipy.linalg  # noqa: F401
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+def _blas() -> tuple[Any, int]:
+    """The thread pools, and the threads that they have now."""
+    return _pools(), min((library["num_threads"] for library in _pools().info()), default=1)
 
 
 def _set_up(

@@ -15,29 +15,31 @@ MOST_SHARED = 0.2
 
 
 class Passages(NamedTuple):
-    """A hash of each run of words in a story, and the row in which it starts."""
+    """A hash of each run of words in a story."""
 
     hashes: IntArray
-    rows: IntArray
 
     @classmethod
-    def of(cls, words: Iterable[str], rows: IntArray) -> Self:
+    def of(cls, words: Iterable[str]) -> Self:
         spelt = [letters(word) for word in words]
         starts = range(len(spelt) - PASSAGE_WORDS + 1)
         hashes = [hash(tuple(spelt[start : start + PASSAGE_WORDS])) for start in starts]
-        return cls(np.array(hashes, np.int64), rows[: len(hashes)])
+        return cls(np.array(hashes, np.int64))
 
-    def within(self, rows: IntArray) -> IntArray:
-        return self.hashes[np.isin(self.rows, rows)]
+    def within(self, at: IntArray, rows: IntArray) -> IntArray:
+        """Those that start in some rows, where ``at`` has the row of each word."""
+        return self.hashes[np.isin(at[: len(self.hashes)], rows)]
 
 
-def heard_in_training(split: Split, passages: Mapping[str, Passages]) -> list[str]:
+def heard_in_training(
+    split: Split, passages: Mapping[str, Passages], at: Mapping[str, IntArray]
+) -> list[str]:
     """The training stories that hold much of the test side's words, if together they do."""
     last, stories = len(split.runs) - 1, [run.story for run in split.runs]
-    tested = passages[stories[last]].within(split.test.within(last))
+    tested = passages[stories[last]].within(at[stories[last]], split.test.within(last))
     # Each passage counts once, so a refrain is no copy.
     shared = {
-        story: np.intersect1d(tested, passages[story].within(split.train.within(number)))
+        story: np.intersect1d(tested, passages[story].within(at[story], split.train.within(number)))
         for number, story in enumerate(stories)
     }
     if len(np.unique(np.concatenate(list(shared.values())))) <= MOST_SHARED * len(tested):

@@ -54,6 +54,7 @@ class Protocol(ABC):
     """Whether mappings and metrics follow the paper, where a held-out test would do otherwise."""
     least_repeats: ClassVar[int] = 1
     """Of the test story."""
+    tests_every_story: ClassVar[bool] = False
     spans_stories: ClassVar[bool] = False
     """Whether it needs several stories. A fit on one is too short to be scheduled by itself."""
 

@@ -8,6 +8,7 @@ ENTRIES = (
     "lexicortex.protocols.repeat_split:RepeatSplit",
     "lexicortex.protocols.heldout_time:HeldOutTime",
     "lexicortex.protocols.heldout_story:HeldOutStory",
+    "lexicortex.protocols.story_folds:StoryFolds",
 )
 PROTOCOLS: dict[str, type[Protocol]] = {own.name: own for own in map(resolve_name, ENTRIES)}
 DEFAULTS = ("heldout_story", "heldout_time")

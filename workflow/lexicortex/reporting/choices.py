@@ -14,6 +14,13 @@ from lexicortex.statistics.partition import PARTITION_FITS
 
 PAPER_BEST = ("roberta-large", "roberta-base")
 PAPER_PAIR = ["roberta-base", "gpt2"]
+MOST_DRAWN, DRAWN_OF_MANY = 12, 4
+
+
+def drawn_subjects(study: StudySettings) -> list[str]:
+    """Those who get panels of their own: all of a small group, and the first of a large one."""
+    subjects = study.dataset.subjects
+    return subjects if len(subjects) <= MOST_DRAWN else subjects[:DRAWN_OF_MANY]
 
 
 class ScoreTable(NamedTuple):

@@ -7,7 +7,7 @@ import pandas as pd
 from lexicortex.models.registry import MAPPINGS
 from lexicortex.reporting.heldout import Comparison
 from lexicortex.reporting.names import feature_name
-from lexicortex.reporting.sentences import span, subjects
+from lexicortex.reporting.sentences import listed, span, subjects
 from lexicortex.reporting.table import number
 from lexicortex.statistics.partition import PARTS
 
@@ -32,7 +32,7 @@ def headline(comparison: Comparison, fdr: float, unit: str = "voxels") -> Iterat
     elif not any(model in comparison.controls for model, _ in comparison.r.index):
         yield "No control was run, so these scores have no baseline."
     if len(unscored := comparison.r.columns.difference(r.columns)):
-        yield f"There is no score for {', '.join(unscored)}."
+        yield f"There is no score for {listed(unscored)}."
 
 
 def describe(comparison: Comparison, fdr: float, unit: str = "voxels") -> Iterator[str]:
@@ -106,7 +106,7 @@ def _best_model(
     if losses:
         yield f"It loses to {', and to '.join(losses)}."
     if len(untested := r.index.difference(chance.subject)):
-        yield f"These counts leave out {', '.join(untested)}, whose test side is too short to test."
+        yield f"These counts leave out {listed(untested)}, whose test side is too short to test."
 
 
 def _paired(tests: pd.DataFrame, first: str, second: str, pairs: str) -> Iterator[str]:

@@ -10,6 +10,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
 from lexicortex.protocols.registry import PROTOCOLS
+from lexicortex.reporting.choices import MOST_DRAWN
 from lexicortex.reporting.figures import BLUE, GREY, ORANGE, figure
 from lexicortex.reporting.heldout import Comparison
 from lexicortex.reporting.names import feature_name
@@ -47,14 +48,16 @@ def _draw(axes: Axes, comparison: Comparison) -> dict[str, Artist]:
     axes.barh(rows, r.mean(axis=1), 0.7, color=colors, alpha=0.55)
     axes.axvline(0, c="black", lw=0.6)
     legend: dict[str, Artist] = {}
+    size = 3 if r.shape[1] < 60 else 1.2
     offsets = 0.7 * ((np.arange(r.shape[1]) + 0.5) / r.shape[1] - 0.5)
     for subject, offset, marker in zip(r, offsets, cycle(MARKERS)):
         # Markers that came round again would give two subjects one name.
         name, marker = (subject, marker) if r.shape[1] <= len(MARKERS) else ("One subject", "o")
         low, high = comparison.low[subject], comparison.high[subject]
-        axes.hlines(rows + offset, low, high, colors="black", lw=0.5)
+        if r.shape[1] <= MOST_DRAWN:
+            axes.hlines(rows + offset, low, high, colors="black", lw=0.5)
         (legend[name],) = axes.plot(
-            r[subject], rows + offset, marker, c="black", mfc="white", ms=3, mew=0.6
+            r[subject], rows + offset, marker, c="black", mfc="white", ms=size, mew=size / 5
         )
     axes.set_yticks(rows, [feature_name(*features) for features in r.index])
     axes.set_ylim(len(r) - 0.5, -0.5)

@@ -12,11 +12,12 @@ from lexicortex.anatomy.stored import Anatomy
 from lexicortex.evaluation.fits import Fit
 from lexicortex.evaluation.responses import Responses
 from lexicortex.evaluation.scores import voxel_scores
+from lexicortex.evaluation.targets import read_target_names
 from lexicortex.models.registry import MAPPINGS
 from lexicortex.reporting.brains import Layer, Scale, draw_brain, draw_histogram
 from lexicortex.reporting.figures import NO_REPEATS, explain_empty, figure, n_rows, panels
 from lexicortex.reporting.names import feature_name
-from lexicortex.reporting.parcels import MOST_BARS, draw_bars, read_target_names
+from lexicortex.reporting.parcels import MOST_BARS, draw_bars
 from lexicortex.statistics.partition import PARTS, partition
 
 type Cells = Sequence[Sequence[Fit]]
@@ -27,7 +28,7 @@ type Cells = Sequence[Sequence[Fit]]
 class Mapper:
     """Draws a study's maps. A subject with no file in ``anatomy`` gets histograms alone.
 
-    With a file in ``names`` for each subject, parcels are shown as named bars.
+    With a file in ``names`` for each subject, parcels with no place are shown as named bars.
     """
 
     anatomy: Mapping[str, Path]
@@ -61,7 +62,7 @@ class Mapper:
         self._plot(stem, layers, "R² beyond word rate", cells[0][0])
 
     @cached_property
-    def _canvases(self) -> dict[str, Canvas]:
+    def _canvases(self) -> dict[str, Canvas | None]:
         read = {path: Anatomy.read(path).canvas for path in {*self.anatomy.values()}}
         return {subject: read[path] for subject, path in self.anatomy.items()}
 
@@ -70,8 +71,9 @@ class Mapper:
         title = f"{labels['subject']}, {feature_name(labels['model'], labels['representation'])}"
         high = scores["ev"] > self.ev_threshold if "ev" in scores else None
         subject = labels["subject"]
-        names = read_target_names(self.names[subject]) if self.names else ()
-        return Layer(title, scores[metric], self._canvases.get(subject), high, names)
+        canvas = self._canvases.get(subject)
+        names = read_target_names(self.names[subject]) if self.names and not canvas else ()
+        return Layer(title, scores[metric], canvas, high, names)
 
     def _plot(self, stem: str | Path, layers: Sequence[Layer], label: str, fit: Fit) -> None:
         scale = Scale.spanning(
@@ -129,12 +131,12 @@ def plot_ev_map(
     with figure(stem, height, simulated=simulated) as page:
         grid = panels(page, len(subjects), 1)
         for axes, subject in zip(grid, subjects, strict=True):
-            if subject in ev:
-                draw_brain(
-                    axes, Anatomy.read(anatomy[subject]).canvas, ev[subject], scale, named=True
-                )
+            if subject in ev and (canvas := Anatomy.read(anatomy[subject]).canvas):
+                draw_brain(axes, canvas, ev[subject], scale, named=True)
                 axes.set_title(subject)
             else:
-                explain_empty(axes, subject, NO_REPEATS)
+                explain_empty(
+                    axes, subject, "No standard surface." if subject in ev else NO_REPEATS
+                )
         if ev:
             scale.add_bar(page, grid)

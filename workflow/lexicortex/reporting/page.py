@@ -9,17 +9,21 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from lexicortex.evaluation.group import read_group
 from lexicortex.evaluation.lags import BEST_SHARE, find_peak, lag_warnings, story_peaks
+from lexicortex.evaluation.listeners import flag_warnings, read_listeners
 from lexicortex.evaluation.scores import read_scores
 from lexicortex.protocols.registry import HELD_OUT, PROTOCOLS, PUBLISHED
-from lexicortex.reporting.choices import table_names
+from lexicortex.reporting.choices import drawn_subjects, table_names
 from lexicortex.reporting.findings import describe, describe_partition, headline
+from lexicortex.reporting.group_findings import GroupView, describe_group
 from lexicortex.reporting.heldout import comparisons, leading
 from lexicortex.reporting.provenance import software_versions
 from lexicortex.reporting.published import why_no_verdict
-from lexicortex.reporting.sentences import describe_lags, describe_voxels
+from lexicortex.reporting.sentences import describe_lags, describe_voxels, first_few, listed
 from lexicortex.settings import StudySettings
 from lexicortex.statistics.contrasts import read_tests
+from lexicortex.statistics.groups import FEWEST_SUBJECTS
 from lexicortex.storage.tsv import read_tsv
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -46,12 +50,22 @@ def render_report(folder: Path, study: StudySettings, made: Collection[str]) -> 
     voxels = read_tsv(folder / "tables/table3.tsv", ["subject"])
     compared = list(comparisons(scores, tests))
     simulated = bool(scores.simulated.any())
+    group = GroupView.of(read_group(folder / "group.tsv"), study) if study.has_group_view else None
+    has_listeners = "figures/listeners.png" in made
+    flags = [*flag_warnings(read_listeners(folder / "listeners.tsv"))] if has_listeners else []
     order = [*(name for name in PROTOCOLS if name not in HELD_OUT), *HELD_OUT]
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES), autoescape=True, undefined=StrictUndefined
     )
     return environment.get_template("report.html").render(
         study=study,
+        subjects=listed(study.dataset.subjects),
+        drawn=drawn_subjects(study),
+        group=list(describe_group(group)) if group else [],
+        leads=bool(group and group.n_subjects >= FEWEST_SUBJECTS),
+        has_regions=bool(group and len(group.select("r", overall=False))),
+        each_in_turn=PROTOCOLS[study.strictest_protocol].tests_every_story,
+        flagged=list(first_few(flags, "listeners.tsv")),
         unit=unit,
         test_stories=dict.fromkeys(tested.values()),
         simulated=simulated,

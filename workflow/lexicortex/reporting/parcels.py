@@ -1,36 +1,18 @@
-"""Named columns of the responses, as regions and as bars."""
-
-from collections import defaultdict
-from pathlib import Path
+"""Named columns of the responses, as bars."""
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from lexicortex.anatomy.labels import MAX_REGIONS
-from lexicortex.arrays import IntArray
 from lexicortex.reporting.brains import Layer, Scale
 from lexicortex.reporting.figures import BLUE, GREY
-from lexicortex.storage.tsv import read_tsv
 
-MOST_BARS, LONGEST_NAME = 20, 32
-
-
-def read_target_names(path: Path) -> list[str]:
-    return list(read_tsv(path, ["name"]).name)
+MOST_BARS = 20
 
 
-def read_parcels(path: Path) -> dict[str, IntArray]:
-    """The columns of each name, or none if there are more names than a table of regions takes."""
-    columns = defaultdict(list)
-    for column, name in enumerate(read_target_names(path)):
-        columns[name].append(column)
-    return {name: np.array(own) for name, own in columns.items() if len(columns) <= MAX_REGIONS}
-
-
-def shortened(name: str) -> str:
+def shortened(name: str, longest: int = 32) -> str:
     """Atlases' names differ at both ends."""
-    half = LONGEST_NAME // 2
-    return name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
+    half = longest // 2
+    return name if len(name) <= longest else f"{name[: half - 1]}…{name[-half:]}"
 
 
 def draw_bars(axes: Axes, layer: Layer, scale: Scale) -> None:

@@ -17,18 +17,18 @@ COLUMNS = ["subject", "example", "rank", "candidates", "heard", "chosen", "simul
 
 
 def passage_table(
-    fits: Sequence[Fit], bins: Mapping[str, Sequence[Sequence[str]]], length: int
+    fits: Sequence[Fit], bins: Mapping[str, tuple[str, Sequence[Sequence[str]]]], length: int
 ) -> Table:
     """Each subject's best, middle and worst segment, from one decoder.
 
-    ``bins`` holds the words of each TR of each subject's test story, and ``length`` is in TRs.
+    ``bins`` holds each subject's test story and the words of its TRs, and ``length`` is in TRs.
     """
     records: list[tuple[Any, ...]] = []
     groups: list[list[list[Any]]] = []
     labels = fits[0].labels
     for fit in fits:
         subject = fit.labels["subject"]
-        segments = sorted(_segments(fit, bins[subject], length), key=lambda own: own[0])
+        segments = sorted(_segments(fit, *bins[subject], length), key=lambda own: own[0])
         places = {"Best": 0, "Middle": len(segments) // 2, "Worst": -1} if segments else {}
         examples = [(subject, name, *segments[i], fit.simulated) for name, i in places.items()]
         records += examples
@@ -52,8 +52,11 @@ def passage_table(
     )
 
 
-def _segments(fit: Fit, bins: Sequence[Sequence[str]], length: int) -> Iterator[tuple[Any, ...]]:
-    for split in (split for split in fit.splits if "similarity" in split):
+def _segments(
+    fit: Fit, story: str, bins: Sequence[Sequence[str]], length: int
+) -> Iterator[tuple[Any, ...]]:
+    splits = (own for own, tested in zip(fit.splits, fit.stories, strict=True) if tested == story)
+    for split in (split for split in splits if "similarity" in split):
         similarity, runs, first = split["similarity"], split["runs"], split["test"][0]
         starts = first - np.argmax(runs == runs[first]) + length * np.arange(len(similarity))
         texts = [" ".join(w for own in bins[at : at + length] for w in own) for at in starts]

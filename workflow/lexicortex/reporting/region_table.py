@@ -19,7 +19,7 @@ def region_table(
 ) -> Table:
     """Show the r of some feature sets, with the best regions for the first of them on top.
 
-    ``scores`` is from `lexicortex.evaluation.scores.region_scores`, and is kept whole as the data.
+    ``scores`` is from `lexicortex.evaluation.regions.region_scores`, and is kept as the data.
     """
     if scores.empty:
         caption = "There are no regions. Draw some in pycortex, or set dataset.anatomy.regions."

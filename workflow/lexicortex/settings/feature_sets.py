@@ -1,5 +1,6 @@
 """The settings that say which feature sets a study has, and which of them are fitted together."""
 
+from collections.abc import Sequence
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -14,12 +15,14 @@ from lexicortex.settings.fields import (
     AnyNumberOf,
     Choice,
     Name,
+    OneOrMore,
     PathText,
     Section,
     check_distinct,
     one_of,
 )
 from lexicortex.settings.fitting import Banded
+from lexicortex.statistics.pairs import KINDS
 from lexicortex.statistics.partition import PARTITION_FITS
 
 Control = Annotated[str, AfterValidator(one_of(CONTROLS))]
@@ -31,6 +34,12 @@ PLAIN_CONTROLS = {
 }
 
 
+def band_name(features: FeatureLabels) -> str:
+    """What the config calls a feature set, as in ``gpt2/hs``."""
+    is_plain = features.representation in ("own", "control", "joint")
+    return features.model if is_plain else "/".join(features[:2])
+
+
 class FeatureSets(Section):
     models: AnyNumberOf[LanguageModel]
     features: dict[Name, PathText] = {}
@@ -40,10 +49,20 @@ class FeatureSets(Section):
     controls: AnyNumberOf[Choice[Control]] = ["random", "word_rate"]
     lowercase: bool = True
     banded: Banded = Banded()
+    contrasts: dict[Name, Annotated[list[OneOrMore[str]], Field(min_length=2, max_length=2)]] = {}
     seed: Annotated[int, Field(ge=0)] = 0
 
     @model_validator(mode="after")
     def _check_feature_sets(self) -> Self:
+        for name, pair in self.contrasts.items():
+            first, second = map(self.contrast_side, pair)
+            if name in KINDS or first == second:
+                raise ValueError(
+                    f"contrasts.{name}: give it two sides that differ, and a name other than "
+                    f"{', '.join(KINDS)}."
+                )
+            lacking = [own.model for own in (first, second) if own in PLAIN_CONTROLS.values()]
+            self.controls = list(dict.fromkeys([*self.controls, *lacking]))
         if not self.feature_sets:
             raise ValueError("models: with no models and no controls, there is nothing to fit.")
         names = [model.name for model in self.models]
@@ -85,6 +104,8 @@ class FeatureSets(Section):
         """The feature sets that are the bands of each joint fit, by its labels."""
         joint = self.banded.joint.items()
         sets = {FeatureLabels(name, "joint"): [*map(self._band, own)] for name, own in joint}
+        for side in (side for pair in self.contrasts.values() for side in pair if side[1:]):
+            sets[self.contrast_side(side)] = [*map(self._band, side)]
         for model in self.banded.partition:
             ie, hs, rate = map(self._band, (f"{model}/ie", f"{model}/hs", "word_rate"))
             sets[rate] = [rate]
@@ -92,13 +113,24 @@ class FeatureSets(Section):
                 sets[ie._replace(representation=kind)] = [*bands, rate]
         return sets
 
-    def _band(self, name: str) -> FeatureLabels:
+    def contrast_side(self, names: Sequence[str]) -> FeatureLabels:
+        """A feature set or a joint fit. Several names are fitted together."""
+        if names[1:]:
+            bands = (band_name(self._band(name)).replace("/", "-") for name in names)
+            return FeatureLabels("+".join(bands), "joint")
+        joint = [FeatureLabels(name, "joint") for name in self.banded.joint]
+        return self._named("contrasts", names[0], joint)
+
+    def _named(self, key: str, name: str, others: Sequence[FeatureLabels] = ()) -> FeatureLabels:
         known = {
-            own.model if own.representation in ("own", "control") else "/".join(own[:2]): own
-            for own in (*PLAIN_CONTROLS.values(), *self.feature_sets)
+            band_name(own): own for own in (*PLAIN_CONTROLS.values(), *self.feature_sets, *others)
         }
-        if not (band := {key.lower(): own for key, own in known.items()}.get(name.lower())):
-            raise ValueError(f"banded: the study has no features {name!r}. {suggest(name, known)}")
+        if not (found := {key.lower(): own for key, own in known.items()}.get(name.lower())):
+            raise ValueError(f"{key}: the study has no features {name!r}. {suggest(name, known)}")
+        return found
+
+    def _band(self, name: str) -> FeatureLabels:
+        band = self._named("banded", name)
         if self.is_sweep(band):
             raise ValueError(
                 f"banded: {name} chooses among layers, and a band cannot. Give it one layer, or "

@@ -23,6 +23,16 @@ class FMRIPrep(Section):
     repeats: bool = False
 
 
+class Events(Section):
+    path: PathText
+    trial_type: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_a_bare_path(cls, events: Any) -> Any:
+        return events if isinstance(events, dict | cls) else {"path": events}
+
+
 class Clean(Section):
     """A setting that is left out depends on where the scans come from."""
 
@@ -40,16 +50,17 @@ class Anatomy(Section):
     order: Choice[Literal["nilearn", "pycortex"]] | None = None
     regions: PathText | None = None
     region_names: PathText | None = None
+    surface: Choice[Literal["fsaverage5", "fsaverage6", "fsaverage", "fslr"]] | None = None
 
     @model_validator(mode="after")
     def _be_complete(self) -> Self:
         if self.region_names and not self.regions:
-            raise ValueError("region_names needs dataset.anatomy.regions, a volume of labels.")
+            raise ValueError("region_names needs dataset.anatomy.regions, a file of labels.")
         for key, value in self:
             if isinstance(value, str):
-                check_pattern(f"dataset.anatomy.{key}", value, {"subject": []})
+                check_pattern(f"dataset.anatomy.{key}", value, {"subject": [], "hemi": []})
         return self
 
     def of(self, subject: str) -> dict[str, Any]:
         """The settings, with a subject's name filled in."""
-        return {k: v.format(subject=subject) if isinstance(v, str) else v for k, v in self}
+        return {k: v.replace("{subject}", subject) if isinstance(v, str) else v for k, v in self}

@@ -1,19 +1,20 @@
 """The settings of a whole study. config/README.md describes each key."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from lexicortex.errors import suggest
+from lexicortex.features.feature_set import FeatureLabels
 from lexicortex.models.mapping import Training
-from lexicortex.models.registry import MAPPINGS, family
+from lexicortex.models.registry import JOINT, MAPPINGS, family
 from lexicortex.protocols.protocol import Protocol
 from lexicortex.protocols.registry import DEFAULTS, PROTOCOLS, PUBLISHED
 from lexicortex.settings.dataset import Dataset
-from lexicortex.settings.feature_sets import FeatureSets
+from lexicortex.settings.feature_sets import FeatureSets, band_name
 from lexicortex.settings.fields import (
     AnyNumberOf,
     Choice,
@@ -26,6 +27,7 @@ from lexicortex.settings.fields import (
     with_fields,
 )
 from lexicortex.settings.fitting import HeldOut, Recurrent, Ridge, Statistics
+from lexicortex.statistics.pairs import Contrast
 
 DELAY_SECONDS = range(2, 9)
 MAX_CELLS = 100_000
@@ -88,14 +90,15 @@ class StudySettings(FeatureSets, Data):
 
     @model_validator(mode="after")
     def _choose_protocols(self) -> Self:
-        several = all(len(self.dataset.stories_of(s)) > 1 for s in self.dataset.subjects)
-        possible = [name for name, own in PROTOCOLS.items() if several or not own.spans_stories]
+        few = [s for s in self.dataset.subjects if len(self.dataset.stories_of(s)) < 2]
+        possible = [name for name, own in PROTOCOLS.items() if not (few and own.spans_stories)]
         self.protocols = self.protocols or [next(name for name in DEFAULTS if name in possible)]
         for name in self.protocols:
             if name not in possible:
                 raise ValueError(
                     f"protocols: {name} needs at least two dataset.stories for each subject. "
-                    f"With one story, use {DEFAULTS[-1]}."
+                    f"With one story, use {DEFAULTS[-1]}, or put {', '.join(few[:5])} in "
+                    "dataset.exclude."
                 )
             if not PROTOCOLS[name].held_out and "random" not in self.controls:
                 raise ValueError(
@@ -138,6 +141,12 @@ class StudySettings(FeatureSets, Data):
             check_pattern(f"features.{name}", path, {"story": self.dataset.stories})
         if self.banded_sets and not (self.held_out and "encoding" in self.directions):
             raise ValueError("banded needs the direction encoding, and a held-out protocol.")
+        if self.contrasts and not (self.held_out and "encoding" in self.directions):
+            raise ValueError("contrasts need the direction encoding, and a held-out protocol.")
+        for name in self.contrasts.keys() - {own.name for own in self.named_contrasts}:
+            raise ValueError(
+                f"contrasts.{name}: a joint fit is set against ridge. Add that mapping."
+            )
         return self
 
     @model_validator(mode="after")
@@ -163,6 +172,43 @@ class StudySettings(FeatureSets, Data):
         """The Whisper model, if the study transcribes anything."""
         return self.transcription.model or (DEFAULT_WHISPER if self.dataset.audio else None)
 
+    @property
+    def has_group_view(self) -> bool:
+        """Whether there are group tests for a report to lead with."""
+        return bool(self.dataset.subjects[1:] and self.held_out) and "encoding" in self.directions
+
+    @property
+    def named_contrasts(self) -> list[Contrast]:
+        """For each mapping that both sides have."""
+        return [
+            own
+            for name, pair in self.contrasts.items()
+            for own in self._between(name, *map(self.contrast_side, pair))
+        ]
+
+    @property
+    def group_contrasts(self) -> list[Contrast]:
+        """Those, and each model less each control that suits it."""
+        sets = [
+            *self.feature_sets,
+            *(own for own in self.banded_sets if own.representation == "joint"),
+        ]
+        return self.named_contrasts + [
+            own._replace(is_named=False)
+            for model, control in product(sets, repeat=2)
+            if control.control and not model.control
+            if not control.control_of or (control.control_of, control.representation) == model[:2]
+            for own in self._between(f"{band_name(model)} - {band_name(control)}", model, control)
+        ]
+
+    def _between(self, name: str, *sides: FeatureLabels) -> Iterator[Contrast]:
+        for mapping in self.mappings:
+            first, second = (
+                (own, JOINT if own.representation == "joint" else mapping) for own in sides
+            )
+            if family(first[1]) == family(second[1]) == mapping:
+                yield Contrast(name, first, second)
+
     def trainings(self, mapping: str, protocol: str, direction: str) -> list[Training]:
         return MAPPINGS[mapping].for_study(self, PROTOCOLS[protocol], direction)
 
@@ -172,6 +218,7 @@ class StudySettings(FeatureSets, Data):
             PROTOCOLS[name],
             **self.heldout.model_dump(exclude={"folds"} if validation else None),
             test_story=self.dataset.test_story_of(subject),
+            n_stories=len(self.dataset.stories_of(subject)),
             validation=validation,
             gap=self.gap,
         )

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from lexicortex.anatomy.preparation import read_volumes
+from lexicortex.anatomy.standard import standard_anatomy
 from lexicortex.datasets.screening import screen_subject
 from lexicortex.datasets.sources import Sources
 from lexicortex.errors import InputError, noting
@@ -14,6 +15,8 @@ from lexicortex.evaluation.checks import Inspection
 from lexicortex.features.checkpoints import download_size, small_files
 from lexicortex.features.importing import check_features
 from lexicortex.settings import StudySettings
+
+MOST_LISTED = 100
 
 
 def survey(
@@ -28,13 +31,24 @@ def survey(
     problems = [*sources.problems, *found]
     for subject, own in sizes.groupby("subject", sort=False):
         scans = {story: sources.scans[subject][story] for story in own.story}
-        if study.dataset.source == "local" and own.voxels.nunique() == 1 and subject in unread:
+        if study.dataset.is_raw and own.voxels.nunique() == 1 and subject in unread:
             with noting(problems):
                 problems += screen_subject(scans)
     lines = [f"Study: {study.name}"]
     if len(sizes):
         shown = sizes[["subject", "story", "repeats", "trs", "voxels"]]
-        lines += ["", shown.to_string(index=False)]
+        lines += ["", shown.to_string(index=False, max_rows=MOST_LISTED)]
+    dataset = study.dataset
+    missed = [
+        f"{s} ({', '.join(x for x in dataset.stories if x not in dataset.stories_of(s))})"
+        for s in dataset.subjects
+        if len(dataset.stories_of(s)) < len(dataset.stories)
+    ]
+    if len(dataset.subjects) > 1:
+        lines += [
+            f"{len(dataset.subjects):,} subjects."
+            + f" Without a story: {', '.join(missed)}." * bool(missed)
+        ]
     lines += ["", "Words:", *_words(sources)]
     waiting = [file.size for path, file in sources.downloads.items() if not Path(path).exists()]
     downloads = {f"{len(waiting)} data files": sum(waiting)}
@@ -59,6 +73,10 @@ def inspect_at_hand(study: StudySettings, sources: Sources) -> tuple[pd.DataFram
         with noting(problems):
             if at_hand >= set(files.paths):
                 read_volumes(files)
+    for own in {(*f.atlas, *f.regions): f for f in sources.surfaces.values()}.values():
+        with noting(problems):
+            if at_hand >= {*own.paths, *own.run.paths} and not problems:
+                standard_anatomy(own, drawn=False)
     words = {story: own for story, own in sources.words.items() if str(own.path) in at_hand}
     for name, paths in sources.imported.items():
         for kind, path in ((kind, path) for kind, path in paths.items() if path in at_hand):

@@ -1,6 +1,7 @@
 """Paired tests between the scores of one subject, and the partition of their variance."""
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import permutations
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ from lexicortex.features.registry import CONTROLS
 from lexicortex.models.registry import MAPPINGS, family
 from lexicortex.protocols.registry import HELD_OUT
 from lexicortex.statistics.bootstrap import RANGES, Estimate
+from lexicortex.statistics.pairs import Contrast
 from lexicortex.statistics.partition import PARTITION_FITS, partition
 from lexicortex.statistics.permutation import false_discovery_q
 from lexicortex.storage.tsv import read_tsv
@@ -32,23 +34,29 @@ type Controls = Mapping[str, tuple[str, str]]
 LABELS = [*FAMILY, "metric", "contrast", *Cell._fields, *AGAINST]
 
 
-def contrast_scores(scores: pd.DataFrame) -> pd.DataFrame:
+def contrast_scores(scores: pd.DataFrame, named: Sequence[Contrast] = ()) -> pd.DataFrame:
     """Every test of `mean_scores` under a held-out protocol, with its interval, p and q."""
     rows: list[dict[str, Any]] = []
     controls = {
         row.model: (row.control, row.control_of) for row in scores.itertuples() if row.control
     }
-    for keys, own in scores[scores.protocol.isin(HELD_OUT)].groupby(FAMILY, sort=False):
-        for metric, of_metric in own.groupby("metric", sort=False):
+    families: dict[tuple[str, ...], dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+    for row in scores[scores.protocol.isin(HELD_OUT)].itertuples():
+        families[tuple(getattr(row, key) for key in FAMILY)][row.metric].append(row)
+    for keys, own in families.items():
+        n_voxels = min(row.n_voxels for of_metric in own.values() for row in of_metric)
+        for metric, of_metric in own.items():
             cells = {
                 Cell(row.model, row.representation, row.mapping): Estimate(row.value, row.errors)
-                for row in of_metric.itertuples()
+                for row in of_metric
             }
-            for contrast, cell, against, estimate in _contrasts(cells, controls, metric, keys[2]):
+            found = [*_contrasts(cells, controls, metric, keys[2])]
+            found += _named(cells, named if (metric, keys[2]) == ("r", "encoding") else ())
+            for contrast, cell, against, estimate in found:
                 labels = zip(LABELS, (*keys, metric, contrast, *cell, *against), strict=True)
                 tested = estimate.test(*_range(metric, contrast))
                 rows.append({**dict(labels), "value": estimate.value, **tested})
-                rows[-1]["n_voxels"] = own.n_voxels.min()
+                rows[-1]["n_voxels"] = n_voxels
     tests = pd.DataFrame(rows, columns=[*LABELS, "value", "low", "high", "p", "n_voxels"])
     q = tests.groupby(FAMILY).p.transform(lambda p: false_discovery_q(p.to_numpy()))
     return tests.assign(q=q, simulated=scores.simulated.any(), n_voxels=tests.pop("n_voxels"))
@@ -88,6 +96,15 @@ def _contrasts(
                 parts = partition(cells[Cell("word_rate", "control", mapping)], *fits)
                 for part, estimate in parts.items():
                     yield "partition", Cell(model, part, mapping), Cell(), estimate
+
+
+def _named(
+    cells: Mapping[Cell, Estimate], contrasts: Sequence[Contrast]
+) -> Iterator[tuple[str, Cell, Cell, Estimate]]:
+    for name, *sides, _ in contrasts:
+        first, second = (Cell(*features[:2], mapping) for features, mapping in sides)
+        if first in cells and second in cells:
+            yield name, first, second, cells[first] - cells[second]
 
 
 def _kind(

@@ -18,7 +18,7 @@ from lexicortex.storage.bundle import PACKAGE
 WITHOUT_EFFECT = {"settings", "errors", "hardware.needs", "jobs.job"}
 WITHOUT_EFFECT |= {f"storage.{name}" for name in ("atomic", "bundle", "code", "digests", "records")}
 NO_RESULT = {"label", "heading"}
-NO_RESULT |= {"needs", "threads", "most_threads", "group", "priority", "is_local"}
+NO_RESULT |= {"needs", "threads", "most_threads", "group", "priority", "is_local", "batch"}
 """The members of a class that say only what it is called, and how it is scheduled."""
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -23,6 +23,22 @@ def read_columns(path: Path, wanted: Headings) -> tuple[list[str], list[tuple[in
     columns = [_column(header, names, path) for names in wanted.values()]
     rows = split_rows(lines, first + 1, separator, len(header), path)
     return [header[c] for c in columns], [(n, [cells[c] for c in columns]) for n, cells in rows]
+
+
+def read_records(
+    path: Path, possible: Headings, required: Sequence[str]
+) -> list[tuple[int, dict[str, str]]]:
+    """Each line's number, and its cells in those of the columns that the table has."""
+    lines = read_text(path).split("\n")
+
+    def has(header: Sequence[str]) -> list[str]:
+        return [key for key, names in possible.items() if {*names} & {*header}]
+
+    needed = {key: possible[key] for key in required}
+    first, separator, header = _find_header(lines, needed, path, lambda own: len(has(own)))
+    columns = {key: _column(header, possible[key], path) for key in has(header)}
+    rows = split_rows(lines, first + 1, separator, len(header), path)
+    return [(n, {key: cells[place] for key, place in columns.items()}) for n, cells in rows]
 
 
 def read_text(path: Path) -> str:
@@ -81,20 +97,26 @@ def split_line(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _find_header(lines: list[str], wanted: Headings, path: Path) -> tuple[int, str, list[str]]:
+def _find_header(
+    lines: list[str],
+    wanted: Headings,
+    path: Path,
+    n_known: Callable[[list[str]], int] | None = None,
+) -> tuple[int, str, list[str]]:
     """The first line that names every column, its separator, and its headings."""
     for number, line in enumerate(lines[:HEADER_LINES]):
         for separator in SEPARATORS:
             header = [
                 re.sub(r"\s*[(\[]s[)\]]$", "", c.lower()) for c in split_line(line, separator)
             ]
-            if separator == " " and len(header) != len(wanted):
+            if separator == " " and len(header) != (n_known(header) if n_known else len(wanted)):
                 continue  # a title that mentions the columns
             if all(set(names) & set(header) for names in wanted.values()):
                 return number, separator, header
     *others, last = wanted
     raise InputError(
-        f"{path} has no header with the columns {', '.join(others)} and {last}. "
+        f"{path} has no header with the column{'s' * bool(others)} "
+        f"{' and '.join(filter(None, [', '.join(others), last]))}. "
         f"It starts with {lines[0][:80]!r}. Add the header, or rename the columns."
     )
 

@@ -1,0 +1,178 @@
+"""A group's scores and contrasts, overall and in each region."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from lexicortex.arrays import IntArray
+from lexicortex.evaluation.fits import LABELS, ROLES, Fit, FitLabels, read_fit
+from lexicortex.evaluation.isc import ceiling
+from lexicortex.evaluation.regions import Regions
+from lexicortex.features.feature_set import FeatureLabels
+from lexicortex.protocols.registry import PROTOCOLS
+from lexicortex.statistics.groups import Scores, Tally
+from lexicortex.statistics.pairs import Contrast
+from lexicortex.statistics.permutation import false_discovery_q
+from lexicortex.statistics.stretches import Stretches, Timeline
+from lexicortex.stimulus.timing import Timing
+from lexicortex.storage.tsv import read_tsv
+
+KEYS = [*LABELS[1:], "metric", "region"]
+WITHIN = ["subject", "region", "contrast", "mapping", "protocol"]
+RESULTS = ["value", "low", "high", "p", "q"]
+OVERALL, CONTRAST = "all", "contrast"
+"""The region of a mean over all columns, and the representation of a difference."""
+NEEDED = ("stretch_rows", "stretch_shares", "r_stretches", "r", "ev")
+ISC = FeatureLabels("", "")
+
+
+@dataclass(frozen=True)
+class Listener:
+    """One subject under one protocol.
+
+    Attributes
+    ----------
+    cells : the fit for each seed, by their labels
+    timings, isc : by story
+    """
+
+    cells: Mapping[FitLabels, Sequence[Path]]
+    timings: Mapping[str, Timing]
+    regions: Mapping[str, IntArray]
+    isc: Sequence[Stretches] = ()
+
+    def stretches(self, fit: Fit) -> Iterator[Stretches]:
+        for story, own in zip(fit.stories, fit.splits, strict=True):
+            if "stretch_rows" in own:
+                times = self.timings[story].start + self.timings[story].tr * own["stretch_rows"]
+                yield Stretches(story, times, own["stretch_shares"], own.get("r_stretches", times))
+
+
+class Group:
+    """The tests of mean r under one held-out protocol. It holds one subject's fits at a time.
+
+    Attributes
+    ----------
+    rows : the group's tests
+    within : each subject's tests of the named contrasts in each region
+    """
+
+    def __init__(
+        self, subjects: Sequence[Listener], contrasts: Sequence[Contrast], ev_threshold: float
+    ) -> None:
+        self._contrasts, self._ev_threshold = contrasts, ev_threshold
+        self._names = list(dict.fromkeys(name for own in subjects for name in own.regions))
+        fits = ((own, read_fit(next(iter(own.cells.values()))[0], NEEDED[:2])) for own in subjects)
+        self._timeline = Timeline(side[:2] for own, fit in fits for side in own.stretches(fit))
+        self.within: list[pd.DataFrame] = []
+        tallies: dict[FitLabels, Tally] = {}
+        for subject in subjects:
+            for labels, own in self._with_contrasts(dict(self._of_subject(subject))).items():
+                if (cell := labels._replace(subject="")) not in tallies:
+                    tallies[cell] = Tally(*own.errors.shape)
+                tallies[cell].add(own)
+        self.rows = [self._rows(labels, tally) for labels, tally in tallies.items()]
+
+    def _of_subject(self, subject: Listener) -> Iterator[tuple[FitLabels, Scores]]:
+        regions = None
+        for labels, paths in subject.cells.items():
+            seeds = [read_fit(path, NEEDED) for path in paths]
+            if not all("r_stretches" in own for fit in seeds for own in fit.splits):
+                continue
+            n_columns = len(seeds[0].splits[0]["r"])
+            if labels.direction == "decoding":
+                yield labels, self._scores(subject, seeds, Regions({}, n_columns))
+                continue
+            regions, stories = (
+                regions or Regions(subject.regions, n_columns, self._names),
+                seeds[0].stories,
+            )
+            yield labels, self._scores(subject, seeds, regions)
+            if all("ev" in own for own in seeds[0].splits):
+                yield (
+                    labels._replace(voxels="high_ev"),
+                    self._scores(subject, seeds, regions, high_ev=True),
+                )
+        if regions and (heard := [own for own in subject.isc if own.story in stories]):
+            means = [own._replace(parts=regions.means(own.parts)) for own in heard]
+            values = np.mean([own.parts.sum(axis=0) for own in means], axis=0)
+            yield (
+                FitLabels(labels.subject, ISC, "", labels.protocol),
+                Scores(values, self._timeline.errors(means)),
+            )
+
+    def _scores(
+        self, subject: Listener, seeds: Sequence[Fit], regions: Regions, *, high_ev: bool = False
+    ) -> Scores:
+        values, sides = [], []
+        for fit in seeds:
+            for own, side in zip(fit.splits, subject.stretches(fit), strict=True):
+                chosen = own["ev"] > self._ev_threshold if high_ev else True
+                means = regions.means(np.vstack([own["r"], side.parts]), chosen)
+                values.append(means[0])
+                sides.append(side._replace(parts=means[1:]))
+        dependence = PROTOCOLS[fit.labels["protocol"]].dependence(len(fit.splits))
+        return Scores(np.mean(values, axis=0), dependence**0.5 * self._timeline.errors(sides))
+
+    def _with_contrasts(self, scores: dict[FitLabels, Scores]) -> dict[FitLabels, Scores]:
+        for own, (name, first, second, is_named) in product(list(scores), self._contrasts):
+            other = own._replace(features=second[0], mapping=second[1])
+            if own[1:3] == first and own.direction == "encoding" and other in scores:
+                difference = scores[own] - scores[other]
+                scores[own._replace(features=FeatureLabels(name, CONTRAST))] = difference
+                if is_named and own.voxels == "all" and self._names:
+                    tested = {key: values[1:] for key, values in difference.test().items()}
+                    labels = [own.subject, self._names, name, own.mapping, own.protocol]
+                    table = pd.DataFrame(dict(zip(WITHIN, labels, strict=True)) | tested)
+                    self.within.append(
+                        table.assign(q=false_discovery_q(tested["p"])).dropna(subset="value")
+                    )
+        return scores
+
+    def _rows(self, labels: FitLabels, tally: Tally) -> pd.DataFrame:
+        # Each pair of subjects is in the correlations of both.
+        tested = tally.test(between=2 if labels.features == ISC else 1)
+        columns = labels.columns | {"metric": "isc" if labels.features == ISC else "r"}
+        if labels.features.representation in (ISC.representation, CONTRAST):
+            columns["role"] = ""
+        regions = [OVERALL, *self._names][: len(tested["value"])]
+        table = pd.DataFrame(columns | {"region": regions} | tested)
+        return table[table.n_subjects > 0]
+
+
+def group_table(tested: Sequence[pd.DataFrame], scores: pd.DataFrame, fdr: float) -> pd.DataFrame:
+    """The tests, the ceiling that ISC gives, and the means of all other ``scores``."""
+    means = scores.assign(region=OVERALL).groupby([*KEYS, *ROLES], sort=False).value
+    means = means.agg(n_subjects="count", value="mean").reset_index()
+    table = pd.concat([*tested, means], ignore_index=True).drop_duplicates(KEYS)
+    table = table.reindex(columns=[*KEYS, "n_subjects", *RESULTS, "simulated", *ROLES])
+    # The overall means are one family, and each feature set's regions another.
+    is_overall = table.region == OVERALL
+    family = [table[key] for key in ("protocol", "direction", "voxels", "metric")]
+    family += [table[key].mask(is_overall, "") for key in ("model", "representation", "mapping")]
+    table["q"] = table.p.groupby([*family, is_overall]).transform(
+        lambda p: false_discovery_q(p.to_numpy())
+    )
+    return _with_ceilings(table, fdr).assign(simulated=scores.simulated.any())
+
+
+def read_group(path: str | Path) -> pd.DataFrame:
+    return read_tsv(path, text=[*KEYS, *ROLES])
+
+
+def _with_ceilings(table: pd.DataFrame, fdr: float) -> pd.DataFrame:
+    """Where ISC is reliably above zero. Without repeats, r is also given as a share of it."""
+    isc = table[(table.metric == "isc") & (table.value > 0) & (table.q <= fdr)]
+    limits = {key: ceiling(isc[key], isc.n_subjects) for key in ("value", "low", "high")}
+    ceilings = isc.assign(metric="ceiling", **limits, p=np.nan, q=np.nan)
+    r = table.query("metric == 'r' and direction == 'encoding' and voxels == 'all' and role != ''")
+    where = ["protocol", "region"]
+    r = r.merge(ceilings[[*where, "value"]].rename(columns={"value": "ceiling"}), on=where)
+    shares = {key: r[key] / r.ceiling for key in ("value", "low", "high")}
+    normalised = r.assign(metric="r_norm", **shares, p=np.nan, q=np.nan).drop(columns="ceiling")
+    has_repeats = (table.metric == "r_norm").any()
+    return pd.concat([table, ceilings, *[normalised] * (not has_repeats)], ignore_index=True)

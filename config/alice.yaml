@@ -7,6 +7,7 @@ dataset:
   subjects: all
   exclude: s33    # of the 28, this one's published file holds only zeros
   stories: alice
+  clean: {polynomial: 0}    # cosines alone, as in SPM's high-pass filter
 
 models:
   - openai-community/gpt2

@@ -28,6 +28,7 @@ def write_group(
     *,
     n_features=5,
     memory=0.5,
+    noise_memory=None,
     shared=0.7,
     effect=0.0,
     spread=0.0,
@@ -50,7 +51,9 @@ def write_group(
         common = shared * smooth(rng, n_trs, n_parcels, memory=memory)
         for n, size in enumerate(sizes, start=1):
             run = common + size * lagged(features, [2]) @ weights
-            run += smooth(rng, n_trs, n_parcels, memory=memory)
+            run += smooth(
+                rng, n_trs, n_parcels, memory=memory if noise_memory is None else noise_memory
+            )
             first, last = rng.integers(0, cut + 1, 2)
             np.save(folder / f"s{n}-{story}.npy", run[first : n_trs - last].astype(np.float32))
             runs.append((f"s{n}", story, first * TR))

@@ -32,13 +32,16 @@ def trials(protocol, seeds, **design):
     return pd.concat(rows)
 
 
+DESIGNS = [
+    {"n_subjects": 5, "memory": 0.5, "n_features": 5},
+    {"n_subjects": 20, "memory": 0, "n_features": 1, "shared": 2},
+    {"n_subjects": 20, "memory": 0.9, "n_features": 20, "noise_memory": 0.2},
+]
+
 if __name__ == "__main__":
-    for protocol, (n_subjects, memory, n_features) in product(
-        PROTOCOLS, [(6, 0.5, 5), (24, 0, 1), (24, 0.8, 20)]
-    ):
-        design = {"n_subjects": n_subjects, "memory": memory, "n_features": n_features, "cut": 8}
-        null = trials(protocol, range(4), n_parcels=400, **design)
-        planted = trials(protocol, range(4, 8), n_parcels=400, effect=0.45, **design)
+    for protocol, design in product(PROTOCOLS, DESIGNS):
+        null = trials(protocol, range(4), n_parcels=400, cut=8, **design)
+        planted = trials(protocol, range(4, 6), n_parcels=400, cut=8, effect=0.7, **design)
         truth = planted.value.mean()
         print(
             f"{protocol}, {design}: {(null.p < 0.05).mean():.1%} of null p-values are under 0.05, "

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.fft import dct
 
-from lexicortex.arrays import column_blocks
+from lexicortex.arrays import column_blocks, unit_columns
 from lexicortex.evaluation.fitting import TARGETS_PER_BLOCK
 from lexicortex.statistics.frequencies import Frequencies
 from lexicortex.statistics.permutation import flips, permutation_p, r_terms
@@ -16,7 +16,10 @@ def in_blocks(observed, predicted):
     """As in a fit."""
     frequencies, terms = Frequencies(N_TRS), np.empty_like(predicted)
     for block in column_blocks(N_VOXELS, TARGETS_PER_BLOCK):
-        terms[:, block] = r_terms(observed[:, block], predicted[:, block], frequencies)
+        terms[:, block] = r_terms(
+            *(unit_columns(own[:, block]).astype(np.float32) for own in (observed, predicted)),
+            frequencies,
+        )
     return permutation_p([terms], N_PERMUTATIONS)
 
 

@@ -13,6 +13,7 @@ from scipy.stats import false_discovery_control, pearsonr, zscore
 from sklearn.metrics import r2_score
 
 from fakes import fit_arrays, labelled, lagged, smooth
+from lexicortex.arrays import unit_columns
 from lexicortex.datasets.cleaning import drift_terms, residual, span
 from lexicortex.evaluation.fits import Fit
 from lexicortex.evaluation.identification import identification_scores, segment_similarity
@@ -165,7 +166,7 @@ def test_permutations_equal_a_plain_loop():
         for own in flips(53, 200)
     ]
     reached = (null >= pearsonr(observed[:, 1:], predicted[:, 1:]).statistic - 1e-12).sum(axis=0)
-    p = permutation_p([r_terms(observed, predicted, Frequencies(53))], 200)
+    p = permutation_p([r_terms(*map(unit_columns, (observed, predicted)), Frequencies(53))], 200)
     np.testing.assert_allclose(p, [1, *((1 + reached) / 201)])
 
 
@@ -173,7 +174,7 @@ def test_the_most_permutations_take_the_memory_that_is_reserved_for_them():
     observed, predicted = smooth(np.random.default_rng(0), 600, 2, 20).swapaxes(0, 1)
     frequencies = Frequencies(600)
     tracemalloc.start()
-    side = r_terms(observed, predicted + observed, frequencies)
+    side = r_terms(*map(unit_columns, (observed, predicted + observed)), frequencies)
     p = permutation_p([side] * 3, 100_000)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()

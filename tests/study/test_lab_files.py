@@ -3,8 +3,10 @@
 import pandas as pd
 import pytest
 
+from fakes import ROOT
 from lexicortex import Study
 from lexicortex.errors import InputError
+from lexicortex.storage.config_file import read_config
 from running import due as due_jobs
 
 REGIONS = ["LATL", "RATL", "LPTL", "LIPL", "LPreM", "LIFG"]
@@ -46,3 +48,15 @@ def test_the_sections_of_one_table_are_stories(own):
     pd.testing.assert_series_equal(own.scores("word_rate"), before, atol=1e-6)
     own.dataset["by_story"] = {"last": {"word_format": {"section": "lost"}}}
     assert "has no section 'lost'. Did you mean 'last'?" in own.problems()
+
+
+def test_alices_group_has_the_known_isc_and_word_rate(tmp_path, mirror):
+    config = read_config(ROOT / "config/alice.yaml") | {"mirror": mirror, "controls": "word_rate"}
+    config |= {"models": [], "in_context": {}, "contrasts": {}}
+    table = Study(config, tmp_path).run("group_scores").group().set_index(["metric", "region"])
+    isc, r = table.loc["isc"], table.loc["r"]
+    assert isc.value[REGIONS].tolist() == pytest.approx(
+        [0.253, 0.202, 0.381, 0.233, 0.216, 0.18], abs=0.002
+    )
+    assert r.value["all"] == pytest.approx(0.079, abs=0.015) and r.value.idxmax() == "LPTL"
+    assert r.n_subjects["all"] == 27 and r.p["all"] < 0.05

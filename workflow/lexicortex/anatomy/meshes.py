@@ -50,10 +50,14 @@ def _sheet(mesh: str) -> tuple[IntArray, IntArray, FloatArray]:
     points = [read_mesh(mesh, side, "inflated")[0] for side in (0, 1)]
     points = [own - (own.min(axis=0) + own.max(axis=0)) / 2 for own in points]
     half = np.abs(np.vstack(points)).max(axis=0)[1:] + MARGIN
-    greys = [_greys(mesh, side, own) for side, own in enumerate(points)]
+    normals = [_normals(*read_mesh(mesh, side, "inflated")) for side in (0, 1)]
+    greys = [_greys(mesh, side, own) for side, own in enumerate(normals)]
     rows = []
     for outward in (1, -1):
-        views = [_view(own, outward * (2 * side - 1), half) for side, own in enumerate(points)]
+        views = [
+            _view(own, normals[side], outward * (2 * side - 1), half)
+            for side, own in enumerate(points)
+        ]
         each = zip(views, greys, strict=True)
         grey = [np.where(view >= 0, own[view], np.nan) for view, own in each]
         rows.append(
@@ -63,22 +67,30 @@ def _sheet(mesh: str) -> tuple[IntArray, IntArray, FloatArray]:
     return np.maximum(vertices, 0), sides, background.astype(np.float32)
 
 
-def _view(points: FloatArray, seen_from: int, half: FloatArray) -> IntArray:
+def _view(points: FloatArray, normals: FloatArray, seen_from: int, half: FloatArray) -> IntArray:
     """Each pixel's nearest vertex among those in front, from the right (1) or the left (-1)."""
     from scipy.spatial import KDTree  # slow to import
 
     across, up = (np.arange(-own, own, MILLIMETRES_PER_PIXEL) for own in half)
     pixels = np.stack(np.meshgrid(seen_from * across, up[::-1]), axis=-1)
-    tree = KDTree(points[:, 1:])
-    spacing = 3 * np.median(tree.query(points[:, 1:], 2)[0][:, 1])
+    facing = np.flatnonzero(seen_from * normals[:, 0] > 0)
+    tree = KDTree(points[facing, 1:])
+    spacing = 2 * np.median(tree.query(tree.data, 2)[0][:, 1])
     distances, near = tree.query(pixels, 12)
-    depth = seen_from * points[near, 0]
+    depth = seen_from * points[near := facing[near], 0]
     front = (depth > depth.max(axis=-1, keepdims=True) - THICKNESS).argmax(axis=-1)
     vertices = np.take_along_axis(near, front[..., None], axis=-1)[..., 0]
     return np.where(distances[..., 0] < 1.3 * spacing, vertices, -1)
 
 
-def _greys(mesh: str, side: int, inflated: FloatArray) -> FloatArray:
+def _normals(points: FloatArray, triangles: IntArray) -> FloatArray:
+    a, b, c = points[triangles.T]
+    normals = np.zeros_like(points)
+    np.add.at(normals, triangles, np.cross(b - a, c - a)[:, None])
+    return normals / np.linalg.norm(normals, axis=1, keepdims=True)
+
+
+def _greys(mesh: str, side: int, normals: FloatArray) -> FloatArray:
     """A gyrus lies further out than the mean of its surroundings."""
     pial, triangles = read_mesh(mesh, side, "pial")
     edges = triangles.ravel(), np.roll(triangles, 1, axis=1).ravel()
@@ -86,5 +98,5 @@ def _greys(mesh: str, side: int, inflated: FloatArray) -> FloatArray:
     smooth, counts = pial, neighbours.sum(axis=1)[:, None]
     for _ in range(SMOOTHING_STEPS * len(pial) // VERTICES["fsaverage5"]):
         smooth = neighbours @ smooth / counts
-    height = np.vecdot(pial - smooth, inflated / np.square(np.abs(inflated).max(axis=0)))
+    height = np.vecdot(pial - smooth, normals)
     return np.where(height > np.median(height), GYRUS_GREY, SULCUS_GREY)

@@ -12,14 +12,14 @@ RAW_BASELINE = 5
 MOST_DROPPED = 0.1
 
 
-def drift_terms(n_trs: int, tr: float, cutoff: float) -> FloatArray:
-    """A constant, a line, a parabola, and the cosines whose period is ``cutoff`` seconds or more.
+def drift_terms(n_trs: int, tr: float, cutoff: float, degree: int = 2) -> FloatArray:
+    """The powers of time up to a degree, and the cosines with a period of ``cutoff`` s or more.
 
     Cosines are flat at both ends of the run, so alone they would leave some of any drift there.
     """
     time = (np.arange(n_trs)[:, None] + 0.5) / n_trs
     orders = np.arange(1, min(int(2 * n_trs * tr / cutoff), n_trs - 1) + 1)
-    return np.hstack([time ** np.arange(3), np.cos(np.pi * time * orders)])
+    return np.hstack([time ** np.arange(degree + 1), np.cos(np.pi * time * orders)])
 
 
 def span(terms: FloatArray) -> FloatArray:

@@ -26,6 +26,7 @@ class Scan:
     trims : the same for each file, if they differ. A start between two TRs is interpolated.
     mask, order : for 4-D volumes
     cutoff : the shortest period of drift to remove, in seconds, if any is
+    polynomial : the degree of the trend that goes with it
     confounds : a table for each run, if any
     screen : whether to fill dropouts and look for faults, as published data does not need
     confounds_trim : the rows at each end of those tables whose volumes the files lack
@@ -49,6 +50,7 @@ class Scan:
     array: str | None = None
     transpose: bool | None = None
     atlas: Sequence[str] = ()
+    polynomial: int = 2
     trims: Sequence[tuple[float, int]] = ()
 
     @property

@@ -77,6 +77,7 @@ def _raw_scan(
         runs,
         dataset.tr,
         cutoff=clean.cutoff if clean.detrend else None,
+        polynomial=clean.polynomial,
         standardize=bool(clean.standardize),
         confounds=tables if clean.confounds else [],
         confound_names=clean.confounds or [],

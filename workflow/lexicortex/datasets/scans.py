@@ -63,7 +63,9 @@ class Repeats:
             for number in range(n_repeats)
         ]
         self.drift = (
-            drift_terms(n_trs, scan.tr, scan.cutoff) if scan.cutoff else np.ones((n_trs, 1))
+            drift_terms(n_trs, scan.tr, scan.cutoff, scan.polynomial)
+            if scan.cutoff
+            else np.ones((n_trs, 1))
         )
         confounds = (
             read_confounds(path, scan.confound_names, length, scan.confounds_trim)

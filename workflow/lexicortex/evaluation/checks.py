@@ -285,15 +285,10 @@ def _check_size(scan: Scan, shape: tuple[int, ...]) -> None:
 def _check_features(path: str, ends: Sequence[tuple[float, bool]]) -> int:
     """Give their width. ``ends`` has each scan's last row, and if it starts with them."""
     shape, n_trs = read_array(path).shape, round(max(ends)[0])
-    usual = [round(end) for end, is_usual in ends if is_usual]
-    # Where no scan starts with them, none says how long they should be.
-    if (
-        shape[0] == max(usual)
-        if usual
-        else min(ends)[0] - SLACK_ROWS <= shape[0] <= n_trs + SLACK_ROWS
-    ):
+    # Scans that start at other times do not say just how long they should be.
+    slack = 0 if all(is_usual for _, is_usual in ends) else SLACK_ROWS
+    if (min(ends)[0] - slack if slack else n_trs) <= shape[0] <= n_trs + slack:
         return shape[1]
-    n_trs = max(usual, default=n_trs)
     advice = "Transpose it." if shape[1] == n_trs else "Give it a row for each TR."
     raise InputError(
         f"{path} has the shape {shape}, but the story's longest scan has {n_trs} TRs from "

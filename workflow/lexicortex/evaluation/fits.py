@@ -1,6 +1,6 @@
 """Fit files: the scores, splits and learned settings of one cell of a study."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -51,7 +51,16 @@ class Fit:
     """That which each split is tested on."""
 
 
-def read_fit(path: str | Path, names: Collection[str] | None = None) -> Fit:
+class _Scored:
+    def __contains__(self, name: object) -> bool:
+        return not str(name).startswith(("fold", "train", "runs", "alphas", "band_", "r_echoes"))
+
+
+SCORED = _Scored()
+"""The arrays that mean scores need. Most of a small fit's are row numbers."""
+
+
+def read_fit(path: str | Path, names: Container[str] | None = None) -> Fit:
     """With all its arrays, or with those among ``names``."""
     with open_stored(path, "fit") as file:
         shared, groups = read_arrays(file, names), [file[n] for n in file if n.startswith("split")]

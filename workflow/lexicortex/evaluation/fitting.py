@@ -8,7 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from lexicortex.arrays import Columns, FloatArray, IntArray, column_blocks, unit_columns
+from lexicortex.arrays import (
+    BLOCK_VALUES,
+    Columns,
+    FloatArray,
+    column_blocks,
+    unit_columns,
+)
 from lexicortex.arrays.sharing import Shared
 from lexicortex.evaluation.fits import Arrays
 from lexicortex.evaluation.identification import segment_similarity
@@ -20,9 +26,9 @@ from lexicortex.evaluation.selection import split_half, training_ev
 from lexicortex.models.mapping import BaseMapping
 from lexicortex.protocols.protocol import Split
 from lexicortex.statistics.bootstrap import cosine_errors, count_groups, score_errors
+from lexicortex.statistics.echoes import echoes
 from lexicortex.statistics.frequencies import Frequencies
 from lexicortex.statistics.permutation import r_terms
-from lexicortex.statistics.stretches import divide, r_parts
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +49,7 @@ class Task:
     standardize : whether inputs are z-scored, as targets always are, or only centred
     block : if not 0, scores get errors, and those of identification take blocks of this many TRs
     segment : if not 0, the TRs in each stretch that a decoder is asked to identify
+    tr : if not 0, r gets its ``echoes``, for the tests of a group
     kept : if given, where the work on the features stays, for subjects with the same rows
     """
 
@@ -52,6 +59,7 @@ class Task:
     standardize: bool = True
     block: int = 0
     segment: int = 0
+    tr: float = 0
     kept: dict[Hashable, Any] | None = None
 
     def encode(self, split: Split, *, with_terms: bool = False) -> Arrays:
@@ -59,7 +67,10 @@ class Task:
 
         ``with_terms`` adds the ``terms`` of r, if the test side gets statistics.
         """
-        targets = Scaled(self._brain(split), split.train.index, standardize=True)
+        brain = self._brain(split)
+        if len(split.train.runs) * brain[0].shape[1] <= BLOCK_VALUES:  # then it is cleaned once
+            brain = [own[:, :] for own in brain]
+        targets = Scaled(brain, split.train.index, standardize=True)
         predicted, arrays = self._fit(self._encoder_inputs(split), targets, split)
 
         ev, (test_story, part) = training_ev(self.responses, split), split.runs[-1]
@@ -70,7 +81,7 @@ class Task:
             # Voxels are fitted alike whatever their EV, so here the test story's may stand in.
             ev = self.responses.statistic(test_story, "ev") if ev is None else ev
         observed = targets.only(split.test.index)
-        arrays |= self._test(observed, predicted, split, with_terms)
+        arrays |= _scores(observed, predicted, self.frequencies(split), with_terms, tr=self.tr)
         return arrays if ev is None else {**arrays, "ev": ev}
 
     def decode(self, split: Split, ev_threshold: float | None = None) -> Arrays:
@@ -92,7 +103,7 @@ class Task:
         targets = Scaled(self._features(split), split.train.index, True, split.test.index)
         predicted, arrays = self._fit(inputs, targets, split)
         observed, frequencies = targets.only(split.test.index)[:, :], self.frequencies(split)
-        arrays |= self._test(observed, predicted, split)
+        arrays |= _scores(observed, predicted, frequencies, tr=self.tr)
         arrays["r2"][observed.std(axis=0) < LEAST_SPREAD] = np.nan
         if self.segment and len(observed) >= 2 * self.segment:
             arrays["similarity"] = segment_similarity(observed, predicted, self.segment)
@@ -121,19 +132,6 @@ class Task:
             return inputs if self.kept is None else Shared(inputs)
 
         return self._once((*split.runs, split.test.index.tobytes()), make)
-
-    def _test(
-        self, observed: Columns, predicted: FloatArray, split: Split, with_terms: bool = False
-    ) -> Arrays:
-        if not (frequencies := self.frequencies(split)):
-            return _scores(observed, predicted, None)
-        trs, n_trs = (
-            split.test.within(len(split.runs) - 1),
-            self.responses.lengths[split.runs[-1].story],
-        )
-        firsts, middles, shares = divide(trs, n_trs)
-        scores = _scores(observed, predicted, frequencies, with_terms, firsts)
-        return scores | {"stretch_rows": middles, "stretch_shares": shares}
 
     def _inputs(self, runs: Sequence[Columns], split: Split) -> Scaled:
         test = split.test.index if self.standardize else None
@@ -186,11 +184,11 @@ def _scores(
     predicted: FloatArray,
     frequencies: Frequencies | None,
     with_terms: bool = False,
-    firsts: IntArray | None = None,
+    tr: float = 0,
 ) -> Arrays:
     """``with_terms``, the terms of r overwrite ``predicted``, which is as large.
 
-    ``firsts`` are the rows at which stretches begin.
+    With a ``tr``, r gets its echoes too.
     """
     parts = []
     for block in column_blocks(observed.shape[1], TARGETS_PER_BLOCK):
@@ -201,8 +199,8 @@ def _scores(
             errors = np.clip(score_errors(*pair, frequencies), -6e4, 6e4).astype(np.float16)
             parts[-1]["r_errors"], parts[-1]["r2_errors"] = errors
             y, p = (unit_columns(own).astype(np.float32) for own in pair)
-            if firsts is not None:
-                parts[-1]["r_stretches"] = r_parts(y, p, firsts).astype(np.float16)
+            if tr:
+                parts[-1]["echoes"] = echoes(y, p, tr)
             if with_terms:
                 predicted[:, block] = r_terms(y, p, frequencies)
     scores = {name: np.hstack([part[name] for part in parts]) for name in parts[0]}

@@ -14,11 +14,10 @@ from lexicortex.evaluation.isc import ceiling
 from lexicortex.evaluation.regions import Regions
 from lexicortex.features.feature_set import FeatureLabels
 from lexicortex.protocols.registry import PROTOCOLS
+from lexicortex.statistics.echoes import of_mean
 from lexicortex.statistics.groups import Scores, Tally
 from lexicortex.statistics.pairs import Contrast
 from lexicortex.statistics.permutation import false_discovery_q
-from lexicortex.statistics.stretches import Stretches, Timeline
-from lexicortex.stimulus.timing import Timing
 from lexicortex.storage.tsv import read_tsv
 
 KEYS = [*LABELS[1:], "metric", "region"]
@@ -26,7 +25,7 @@ WITHIN = ["subject", "region", "contrast", "mapping", "protocol"]
 RESULTS = ["value", "low", "high", "p", "q"]
 OVERALL, CONTRAST = "all", "contrast"
 """The region of a mean over all columns, and the representation of a difference."""
-NEEDED = ("stretch_rows", "stretch_shares", "r_stretches", "r", "ev")
+NEEDED = ("r", "r_echoes", "ev")
 ISC = FeatureLabels("", "")
 
 
@@ -37,19 +36,12 @@ class Listener:
     Attributes
     ----------
     cells : the fit for each seed, by their labels
-    timings, isc : by story
+    isc : by story
     """
 
     cells: Mapping[FitLabels, Sequence[Path]]
-    timings: Mapping[str, Timing]
     regions: Mapping[str, IntArray]
-    isc: Sequence[Stretches] = ()
-
-    def stretches(self, fit: Fit) -> Iterator[Stretches]:
-        for story, own in zip(fit.stories, fit.splits, strict=True):
-            if "stretch_rows" in own:
-                times = self.timings[story].start + self.timings[story].tr * own["stretch_rows"]
-                yield Stretches(story, times, own["stretch_shares"], own.get("r_stretches", times))
+    isc: Mapping[str, Scores]
 
 
 class Group:
@@ -66,57 +58,45 @@ class Group:
     ) -> None:
         self._contrasts, self._ev_threshold = contrasts, ev_threshold
         self._names = list(dict.fromkeys(name for own in subjects for name in own.regions))
-        fits = ((own, read_fit(next(iter(own.cells.values()))[0], NEEDED[:2])) for own in subjects)
-        self._timeline = Timeline(side[:2] for own, fit in fits for side in own.stretches(fit))
         self.within: list[pd.DataFrame] = []
         tallies: dict[FitLabels, Tally] = {}
         for subject in subjects:
             for labels, own in self._with_contrasts(dict(self._of_subject(subject))).items():
                 if (cell := labels._replace(subject="")) not in tallies:
-                    tallies[cell] = Tally(*own.errors.shape)
+                    tallies[cell] = Tally(len(own.values))
                 tallies[cell].add(own)
         self.rows = [self._rows(labels, tally) for labels, tally in tallies.items()]
 
     def _of_subject(self, subject: Listener) -> Iterator[tuple[FitLabels, Scores]]:
-        regions = None
+        regions, stories = None, list[str]()
         for labels, paths in subject.cells.items():
             seeds = [read_fit(path, NEEDED) for path in paths]
-            if not all("r_stretches" in own for fit in seeds for own in fit.splits):
+            if "r_echoes" not in (first := seeds[0].splits[0]):
                 continue
-            n_columns = len(seeds[0].splits[0]["r"])
             if labels.direction == "decoding":
-                yield labels, self._scores(subject, seeds, Regions({}, n_columns))
+                yield labels, self._scores(seeds, Regions({}, len(first["r"])))
                 continue
-            regions, stories = (
-                regions or Regions(subject.regions, n_columns, self._names),
-                seeds[0].stories,
-            )
-            yield labels, self._scores(subject, seeds, regions)
+            regions = regions or Regions(subject.regions, len(first["r"]), self._names)
+            stories = [story for story in dict.fromkeys(seeds[0].stories) if story in subject.isc]
+            yield labels, self._scores(seeds, regions)
             if all("ev" in own for own in seeds[0].splits):
-                yield (
-                    labels._replace(voxels="high_ev"),
-                    self._scores(subject, seeds, regions, high_ev=True),
-                )
-        if regions and (heard := [own for own in subject.isc if own.story in stories]):
-            means = [own._replace(parts=regions.means(own.parts)) for own in heard]
-            values = np.mean([own.parts.sum(axis=0) for own in means], axis=0)
-            yield (
-                FitLabels(labels.subject, ISC, "", labels.protocol),
-                Scores(values, self._timeline.errors(means)),
-            )
+                yield labels._replace(voxels="high_ev"), self._scores(seeds, regions, high_ev=True)
+        if regions and stories:
+            each = [subject.isc[story] for story in stories]
+            means = [regions.means(np.vstack([own.values, own.echoes])) for own in each]
+            echoes = of_mean([own[1:] for own in means], [1 / len(means)] * len(means))
+            values = np.mean([own[0] for own in means], axis=0)
+            yield FitLabels(labels.subject, ISC, "", labels.protocol), Scores(values, echoes)
 
-    def _scores(
-        self, subject: Listener, seeds: Sequence[Fit], regions: Regions, *, high_ev: bool = False
-    ) -> Scores:
-        values, sides = [], []
-        for fit in seeds:
-            for own, side in zip(fit.splits, subject.stretches(fit), strict=True):
-                chosen = own["ev"] > self._ev_threshold if high_ev else True
-                means = regions.means(np.vstack([own["r"], side.parts]), chosen)
-                values.append(means[0])
-                sides.append(side._replace(parts=means[1:]))
-        dependence = PROTOCOLS[fit.labels["protocol"]].dependence(len(fit.splits))
-        return Scores(np.mean(values, axis=0), dependence**0.5 * self._timeline.errors(sides))
+    def _scores(self, seeds: Sequence[Fit], regions: Regions, *, high_ev: bool = False) -> Scores:
+        each = []
+        for own in (own for fit in seeds for own in fit.splits):
+            chosen = own["ev"] > self._ev_threshold if high_ev else True
+            each.append(regions.means(np.vstack([own["r"], own["r_echoes"]]), chosen))
+        stories = seeds[0].stories
+        dependence = PROTOCOLS[seeds[0].labels["protocol"]].dependence(len(stories))
+        means = np.mean(each, axis=0)
+        return Scores(means[0], dependence**0.5 * means[1:], len(stories) / len({*stories}))
 
     def _with_contrasts(self, scores: dict[FitLabels, Scores]) -> dict[FitLabels, Scores]:
         for own, (name, first, second, is_named) in product(list(scores), self._contrasts):

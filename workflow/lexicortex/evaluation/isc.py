@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.fft import irfft, next_fast_len, rfft
+from scipy.fft import irfft, next_fast_len, rfft, rfftfreq
 
 from lexicortex.arrays import (
     BLOCK_VALUES,
@@ -18,11 +18,12 @@ from lexicortex.arrays import (
 from lexicortex.arrays.resampling import rows_from
 from lexicortex.datasets.run import Run
 from lexicortex.evaluation.responses import Responses
-from lexicortex.statistics.stretches import Stretches, divide, r_parts
+from lexicortex.statistics.echoes import echoes
+from lexicortex.statistics.groups import Scores
 from lexicortex.stimulus.timing import Timing
 
-FARTHEST_LAG = 40
-"""In seconds."""
+FARTHEST_LAG, DRIFT_SECONDS = 40, 6
+"""Slow waves blur the lag, so it is found without the running mean under a Gaussian this wide."""
 LEAST_TRS = 24
 
 
@@ -41,11 +42,11 @@ class Likeness:
 
     Attributes
     ----------
-    stretches : whose parts sum to the correlation in each of its own columns, or to NaN
-    lags, by_lag : seconds by which it is later than the others, and the mean correlation at each
+    scores : the correlation in each of its own columns, or NaN
+    lags, by_lag : seconds by which it is later than the others, and the mean covariance at each
     """
 
-    stretches: Stretches
+    scores: Scores
     lags: FloatArray
     by_lag: FloatArray
 
@@ -62,11 +63,8 @@ def inter_subject(runs: Sequence[Listening]) -> Iterator[Likeness | None]:
     ]
     listeners = np.bincount(np.concatenate(rows))
     shared = [own[listeners[own] > 1] for own in rows]
-    division = [divide(own, len(own)) if len(own) >= LEAST_TRS else None for own in shared]
-    parts = [
-        np.full((len(own[0]) if own else 0, len(run.places)), np.nan, np.float16)
-        for own, run in zip(division, runs, strict=True)
-    ]
+    r = [np.full(len(own.places), np.nan, np.float32) for own in runs]
+    echoed: dict[int, FloatArray] = {}
     reach = math.ceil(FARTHEST_LAG / tr)
     size = next_fast_len(len(listeners) + reach, real=True)
     spectra, n_columns = np.zeros((len(runs), size // 2 + 1), complex), np.zeros(len(runs))
@@ -81,26 +79,26 @@ def inter_subject(runs: Sequence[Listening]) -> Iterator[Likeness | None]:
             total += values
             n_heard[at[0] : at[-1] + 1] += live
         weights = 1 / np.maximum(n_heard - 1, 1)
-        for n, ((values, columns, live), at, own) in enumerate(
-            zip(read, shared, division, strict=True)
-        ):
-            if own and (used := live & (n_heard[at] > 1).any(axis=0)).any():
+        for n, ((values, columns, live), at) in enumerate(zip(read, shared, strict=True)):
+            if len(at) >= LEAST_TRS and (used := live & (n_heard[at] > 1).any(axis=0)).any():
                 y, others = (
                     unit_columns(series[at][:, used]).astype(np.float32)
                     for series in (values, (total - values) * weights)
                 )
-                parts[n][:, columns[used]] = r_parts(y, others, own[0])
+                r[n][columns[used]], own = (
+                    np.einsum("ij,ij->j", y, others),
+                    echoes(y, others, tr),
+                )
+                echoed.setdefault(n, np.zeros((len(own), len(r[n])), np.float16))[
+                    :, columns[used]
+                ] = own
                 spectra[n] += np.vecdot(rfft(others, size, 0), rfft(y, size, 0))
                 n_columns[n] += used.sum()
     lags = np.arange(-reach, reach + 1)
-    for n, own in enumerate(division):
-        if own and n_columns[n]:
-            by_lag = irfft(spectra[n], size)[lags] / n_columns[n]
-            yield Likeness(
-                Stretches(story, grid.start + tr * own[1], own[2], parts[n]), tr * lags, by_lag
-            )
-        else:
-            yield None
+    sharpening = np.expm1(-2 * (np.pi * DRIFT_SECONDS * rfftfreq(size, tr)) ** 2) ** 2
+    for n, spectrum in enumerate(spectra):
+        by_lag = irfft(spectrum * sharpening, size)[lags] / max(n_columns[n], 1)
+        yield Likeness(Scores(r[n], echoed[n]), tr * lags, by_lag) if n in echoed else None
 
 
 def _read(

@@ -11,14 +11,14 @@ from lexicortex.datasets.motion import mean_displacement
 from lexicortex.datasets.run import Run
 from lexicortex.evaluation.isc import Likeness, Listening, inter_subject
 from lexicortex.evaluation.responses import Responses
-from lexicortex.statistics.stretches import Stretches
-from lexicortex.storage.hdf5 import create_stored, open_stored, read_arrays, write_arrays
+from lexicortex.statistics.groups import Scores
+from lexicortex.storage.hdf5 import create_stored, open_stored, write_arrays
 from lexicortex.storage.tsv import read_tsv
 
 LATE_SECONDS = 1.5
 """Listeners' blood differs by up to about a second."""
-CLEAR = 4
-"""How many times the spread of the distant lags' correlations a peak must reach."""
+CLEAR, LIKELY, ABOVE_NO_LAG = 4, 2.5, 1.5
+"""In units of the spread of the distant lags' covariances."""
 COLUMNS = ["subject", "story", "isc", "lag", "motion", "flags", "simulated"]
 
 
@@ -42,22 +42,25 @@ def compare_listeners(
             if places and len(heard) > 1:
                 each = [Listening(r, responses[r.subject], places[r.subject]) for r in heard]
                 found = list(inter_subject(each))
-            peaks = [_peak(own) if own else (np.nan, np.nan) for own in found]
-            most_follow = len(heard) > 2 and np.mean([clear > CLEAR for _, clear in peaks]) > 0.75
-            for run, own, (lag, clear) in zip(heard, found, peaks, strict=True):
+            peaks = [_peak(own) if own else (np.nan,) * 3 for own in found]
+            # Where nobody follows anybody, chance would give many a likely lag.
+            are_alike = np.mean([abs(own[0]) < LATE_SECONDS for own in peaks]) > 0.5
+            most_follow = len(heard) > 2 and np.mean([own[1] > CLEAR for own in peaks]) > 0.75
+            for run, own, (lag, clear, gain) in zip(heard, found, peaks, strict=True):
                 isc, tables = np.nan, motion[run.subject].get(story, ())
                 if own:
-                    arrays = dict(zip(Stretches._fields[1:], own.stretches[1:], strict=True))
+                    arrays = {"isc": own.scores.values, "echoes": own.scores.echoes}
                     write_arrays(file.create_group(f"{run.subject}/{story}"), arrays)
-                    isc = np.nanmean(own.stretches.parts.sum(axis=0, dtype=float))
+                    isc = np.nanmean(own.scores.values, dtype=float)
                 moved = np.fmax.reduce([np.nan, *map(mean_displacement, tables)])
+                is_off = clear > CLEAR or (are_alike and clear > LIKELY and gain > ABOVE_NO_LAG)
                 flags = {
-                    "lag": clear > CLEAR and abs(lag) >= LATE_SECONDS,
-                    "unlike": most_follow and clear < CLEAR / 2 + 0.5,
+                    "lag": is_off and abs(lag) >= LATE_SECONDS,
+                    "unlike": most_follow and clear <= LIKELY,
                     "motion": moved > high_motion,
                 }
                 named = " ".join(name for name, is_set in flags.items() if is_set)
-                lag, mark = lag if clear > CLEAR else np.nan, responses[run.subject].simulated
+                lag, mark = lag if clear > LIKELY else np.nan, responses[run.subject].simulated
                 rows[run.subject, story] = run.subject, story, isc, lag, moved, named, mark
     return pd.DataFrame([rows[run.subject, run.story] for run in runs], columns=COLUMNS)
 
@@ -66,11 +69,13 @@ def read_listeners(path: Path) -> pd.DataFrame:
     return read_tsv(path, ["subject", "story", "flags"])
 
 
-def read_isc(path: Path) -> dict[str, list[Stretches]]:
-    """By subject, for each story."""
+def read_isc(path: Path) -> dict[str, dict[str, Scores]]:
+    """By subject and story, for each column."""
     with open_stored(path, "isc") as file:
         return {
-            subject: [Stretches(story, **read_arrays(own)) for story, own in stories.items()]
+            subject: {
+                story: Scores(own["isc"][:], own["echoes"][:]) for story, own in stories.items()
+            }
             for subject, stories in file.items()
         }
 
@@ -90,8 +95,8 @@ def flag_warnings(listeners: pd.DataFrame) -> Iterator[str]:
             yield f"{row.subject} moved by {row.motion:.2f} mm a TR in {row.story}."
 
 
-def _peak(own: Likeness) -> tuple[float, float]:
-    """The best lag, between TRs by a parabola; and how many times it exceeds the distant lags."""
+def _peak(own: Likeness) -> tuple[float, ...]:
+    """The best lag, between TRs by a parabola; its height; and its height above no lag."""
     best = int(own.by_lag.argmax())
     lag = own.lags[best]
     if 0 < best < len(own.lags) - 1:
@@ -100,4 +105,5 @@ def _peak(own: Likeness) -> tuple[float, float]:
             (own.lags[1] - own.lags[0]) * (after - before) / (2 * (2 * top - before - after) or 1)
         )
     distant = own.by_lag[np.abs(own.lags - lag) > 8]
-    return float(lag), float(own.by_lag[best] / max(np.sqrt(np.mean(distant**2)), 1e-9))
+    heights = own.by_lag / max(np.sqrt(np.mean(distant**2)), 1e-9)
+    return lag, heights[best], heights[best] - heights[len(heights) // 2]

@@ -1,6 +1,7 @@
 """Run one fit of a study on every split of its protocol, and write its file."""
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -17,6 +18,7 @@ from lexicortex.evaluation.fitting import Task
 from lexicortex.evaluation.responses import Responses
 from lexicortex.features.feature_set import FeatureSet
 from lexicortex.protocols.protocol import Split
+from lexicortex.statistics.echoes import of_blocks, of_mean
 from lexicortex.statistics.permutation import false_discovery_q, permutation_p
 from lexicortex.storage.hdf5 import create_stored, write_arrays
 
@@ -61,6 +63,7 @@ def run_fit(job: FitJob) -> None:
             training.standardize,
             job.block,
             job.segment,
+            job.runs[0].timing.tr,
             *kept,
         )
         for number, split in enumerate(splits):
@@ -82,6 +85,9 @@ def run_fit(job: FitJob) -> None:
             p = permutation_p(terms, job.permutations, job.protocol.dependence(len(splits)))
             p[np.isnan(sum(arrays["r"] for arrays in best))] = np.nan
             write_arrays(file, {"p": p, "q": false_discovery_q(p)})
+        echoes = [arrays.pop("echoes") for arrays in best if "echoes" in arrays]
+        if len(echoes) == len(splits):
+            write_arrays(file, {"r_echoes": _over_splits(splits, echoes)})
         for number, (split, arrays, sweep) in enumerate(zip(splits, best, sweeps, strict=True)):
             _write_split(file.create_group(f"split{number}"), split, arrays, sweep)
 
@@ -116,6 +122,14 @@ def load_bands(
 
         joined = {s: own - gaussian_filter1d(own, drift, axis=0) for s, own in joined.items()}
     return joined, [own.shape[1] for own in each]
+
+
+def _over_splits(splits: Sequence[Split], echoes: Sequence[FloatArray]) -> FloatArray:
+    stories = defaultdict(list)
+    for split, own in zip(splits, echoes, strict=True):
+        stories[split.runs[-1].story].append(own)
+    shares = [len(blocks) / len(splits) for blocks in stories.values()]
+    return of_mean([*map(of_blocks, stories.values())], shares).astype(np.float16)
 
 
 def _validation(arrays: Arrays) -> float:

@@ -98,7 +98,7 @@ class Analysis:
             )
             self.listeners, self.isc = plan.add(compared).outputs
         if dataset.subjects[1:] or (study.contrasts and (self.names or self.anatomy)):
-            tested = self.scores, self.cells, runs, study.held_out, study.group_contrasts
+            tested = self.scores, self.cells, study.held_out, study.group_contrasts
             limits = study.ev_threshold, study.statistics.fdr
             self.group = plan.add(
                 GroupScores(plan.results, *tested, self.targets, self.isc, *limits)

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from lexicortex.datasets.run import Run
-from lexicortex.evaluation.fits import FIT_FILE, FitLabels, read_fit
+from lexicortex.evaluation.fits import FIT_FILE, SCORED, FitLabels, read_fit
 from lexicortex.features.feature_set import FeatureSet
 from lexicortex.hardware import needs
 from lexicortex.jobs.job import Job, Summary
@@ -105,6 +105,8 @@ class Scores(Summary):
         from lexicortex.statistics.contrasts import contrast_scores
         from lexicortex.storage.tsv import write_tsv
 
-        scores = mean_scores(map(read_fit, self.fits), self.ev_threshold, self.fdr)
+        scores = mean_scores(
+            (read_fit(path, SCORED) for path in self.fits), self.ev_threshold, self.fdr
+        )
         write_tsv(scores.drop(columns="errors"), self.outputs[0])
         write_tsv(contrast_scores(scores, self.contrasts), self.outputs[1])

@@ -12,7 +12,6 @@ from lexicortex.evaluation.targets import Targets
 from lexicortex.hardware import needs
 from lexicortex.jobs.job import Job
 from lexicortex.statistics.pairs import Contrast
-from lexicortex.stimulus.timing import Timing
 
 
 class CompareListeners(Job):
@@ -47,7 +46,6 @@ class GroupScores(Job):
 
     scores: Path
     cells: Mapping[FitLabels, Sequence[Path]]
-    runs: Sequence[Run]
     protocols: Sequence[str]
     contrasts: Sequence[Contrast]
     targets: Targets
@@ -65,17 +63,12 @@ class GroupScores(Job):
 
         isc, scores = read_isc(self.isc) if self.isc else {}, read_scores(self.scores)
         regions = {subject: self.targets.regions(subject) for subject in self.targets.responses}
-        timings, cells = (
-            defaultdict[str, dict[str, Timing]](dict),
-            defaultdict[Any, dict[Any, Any]](dict),
-        )
-        for run in self.runs:
-            timings[run.subject][run.story] = run.timing
+        cells = defaultdict[Any, dict[FitLabels, Sequence[Path]]](dict)
         for labels, paths in self.cells.items():
             cells[labels.protocol, labels.subject][labels] = paths
         groups = [
             Group(
-                [Listener(cells[name, s], timings[s], regions[s], isc.get(s, ())) for s in regions],
+                [Listener(cells[name, s], regions[s], isc.get(s, {})) for s in regions],
                 self.contrasts,
                 self.ev_threshold,
             )

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from lexicortex.datasets.word_files import WordFiles
-from lexicortex.evaluation.fits import read_fit
+from lexicortex.evaluation.fits import SCORED, read_fit
 from lexicortex.evaluation.responses import Responses
 from lexicortex.jobs.job import Summary, table_files
 from lexicortex.reporting.choices import ScoreTable
@@ -137,7 +137,9 @@ class RegionTable(Summary):
             if are_parcels
             else read_regions(self.regions)
         )
-        scores = region_scores(map(read_fit, self.fits), regions, self.ev_threshold, self.fdr)
+        scores = region_scores(
+            (read_fit(path, SCORED) for path in self.fits), regions, self.ev_threshold, self.fdr
+        )
         table = region_table(scores, self.mapping, self.protocol, self.shown, are_parcels)
         table.save(self.stem)
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from lexicortex.protocols.heldout_story import HeldOutStory
-from lexicortex.protocols.heldout_time import HeldOutTime
 from lexicortex.protocols.protocol import HeldOut, Split
 
 
@@ -29,5 +28,5 @@ class StoryFolds(HeldOut):
 
     @classmethod
     def dependence(cls, n_splits: int) -> float:
-        """Each story trains the other splits, as each block does under ``heldout_time``."""
-        return HeldOutTime.dependence(n_splits)
+        """Each story trains the other splits, so a chance likeness of two counts twice."""
+        return 2

@@ -84,9 +84,7 @@ def describe_group(view: GroupView) -> Iterator[str]:
     best, n, overall = view.best, view.n_subjects, view.select("r")
     if n < FEWEST_SUBJECTS or pd.isna(best.p):
         why = (
-            f"at least {FEWEST_SUBJECTS} subjects"
-            if n < FEWEST_SUBJECTS
-            else "two minutes of test stimulus"
+            f"at least {FEWEST_SUBJECTS} subjects" if n < FEWEST_SUBJECTS else "longer test blocks"
         )
         yield f"A test of the group needs {why}, so nothing here is a claim about other listeners."
         return

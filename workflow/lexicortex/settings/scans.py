@@ -38,6 +38,7 @@ class Clean(Section):
 
     detrend: bool | None = None
     cutoff: Annotated[float, Field(ge=20)] = 128.0
+    polynomial: Annotated[int, Field(ge=0, le=4)] = 2
     standardize: bool | None = None
     confounds: AnyNumberOf[str] | None = None
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from lexicortex.arrays import FloatArray, IntArray, column_blocks, unit_columns
+from lexicortex.arrays import FloatArray, IntArray, column_blocks
 from lexicortex.statistics.frequencies import Frequencies, sum_groups
 
 VOXELS_PER_BLOCK, FLIPS_PER_BLOCK = 512, 2048
@@ -12,10 +12,9 @@ MAX_TERMS = 384
 """A longer test side flips several frequencies as one."""
 
 
-def r_terms(observed: FloatArray, predicted: FloatArray, frequencies: Frequencies) -> FloatArray:
-    """Each frequency's part in each voxel's r, in the shape (n_trs, n_voxels)."""
-    y, p = (frequencies(unit_columns(own).astype(np.float32)) for own in (observed, predicted))
-    return y * p
+def r_terms(y: FloatArray, p: FloatArray, frequencies: Frequencies) -> FloatArray:
+    """Each frequency's part in each voxel's r, from columns that are centred and of length 1."""
+    return frequencies(y) * frequencies(p)
 
 
 def permutation_p(

@@ -1,6 +1,6 @@
 """HDF5 files with a kind and a format version."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -52,7 +52,7 @@ def write_arrays(group: h5py.Group, arrays: Mapping[str, Any]) -> None:
         h5d.create(group.id, name.encode(), kind, space, _UNDATED).write(h5s.ALL, h5s.ALL, array)
 
 
-def read_arrays(group: h5py.Group, names: Collection[str] | None = None) -> dict[str, NDArray[Any]]:
+def read_arrays(group: h5py.Group, names: Container[str] | None = None) -> dict[str, NDArray[Any]]:
     """The group's own arrays of numbers, or those among ``names``."""
     arrays = {}
     for name in group.id:

@@ -5,7 +5,7 @@ PYTHON_VERSION := $(shell cat .python-version)
 BIN := .venv/bin
 INSTALLED := .venv/installed
 BENCHMARKS ?= ridge_wide banded permutations features context parcels bilstm transcription memory scaling \
-	calibration captioning_size ridge_tall paper
+	calibration group group_calibration captioning_size ridge_tall paper
 
 .PHONY: demo test test-real test-slow lint bench lock
 

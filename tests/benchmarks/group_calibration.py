@@ -40,8 +40,8 @@ DESIGNS = [
 
 if __name__ == "__main__":
     for protocol, design in product(PROTOCOLS, DESIGNS):
-        null = trials(protocol, range(4), n_parcels=400, cut=8, **design)
-        planted = trials(protocol, range(4, 6), n_parcels=400, cut=8, effect=0.7, **design)
+        null = trials(protocol, range(10, 14), n_parcels=400, cut=8, **design)
+        planted = trials(protocol, range(14, 16), n_parcels=400, cut=8, effect=0.7, **design)
         truth = planted.value.mean()
         print(
             f"{protocol}, {design}: {(null.p < 0.05).mean():.1%} of null p-values are under 0.05, "

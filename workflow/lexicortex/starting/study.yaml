@@ -2,7 +2,7 @@
 name: my-study                      # results go to results/my-study/
 
 dataset:
-  subjects: [sub-01]
+  subjects: [sub-01]                # or all
   stories: [first, second]          # the last is held out for testing
 
   # The words. Give audio for Whisper to transcribe, or word times that you already have.
@@ -23,6 +23,7 @@ dataset:
 
   tr: 2.0                           # seconds between volumes
   start: -6.0                       # the audio starts 6 s into the scan. CHANGE THIS to yours.
+  # runs: runs.tsv                  # subject, story and start, where onsets differ
   trim: [0, 0]                      # volumes to drop from the start and the end of each run
 
 transcription:
@@ -35,6 +36,9 @@ models:                             # Hugging Face ids, or folders
 #   context: {layers: 8}
 # features:                         # your own, as one row for each volume
 #   envelope: features/{story}.npy
+
+# contrasts:                        # does the model add to word rate?
+#   adds: [[gpt2/hs, word_rate], word_rate]
 
 mappings: [ridge]                   # add bilstm for the paper's network
 directions: [encoding, decoding]

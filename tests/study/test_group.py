@@ -27,7 +27,7 @@ RAW = {"clean": {"detrend": False}}
 def test_a_shared_response_that_is_unrelated_passes_at_the_rate_that_a_t_test_does_not(
     tmp_path, protocol, stories
 ):
-    config = write_group(tmp_path, 0, 8, stories, n_parcels=600, shared=1, cut=8)
+    config = write_group(tmp_path, 0, 8, stories, n_parcels=2000, shared=1, cut=8)
     config |= FAST | {"protocols": protocol}
     rows, study = group_rows(tmp_path, config).drop("all"), Study(config, tmp_path)
     r = [study.voxel_scores(subject, "own") for subject in study.settings.dataset.subjects]
@@ -218,3 +218,20 @@ def test_parcels_meet_by_name_and_columns_that_cannot_meet_get_no_isc(tmp_path):
     shutil.rmtree(tmp_path / "results")
     dataset["responses"] = "cut-{subject}.npy"
     assert group_rows(tmp_path, config, "isc").empty
+
+
+def test_a_parcel_called_all_stays_apart_from_the_overall_mean(tmp_path):
+    config = write_group(tmp_path, 0, 3, n_trs=120) | FAST
+    config["dataset"]["target_names"] = ["all", *"bcdef"]
+    rows = group_rows(tmp_path, config)
+    assert rows.index.tolist() == ["all", "all (region)", *"bcdef"]
+    assert rows.value["all"] == pytest.approx(rows.value[1:].mean(), abs=1e-6)
+
+
+def test_a_group_with_no_held_out_protocol_gets_means_and_no_test(tmp_path, aligned):
+    config = aligned | {"protocols": "repeat_split"}
+    for path in tmp_path.glob("s*-tale.npy"):
+        np.save(path, np.load(path) + smooth(np.random.default_rng(0), 4, 120, 6))
+    study = Study(config, tmp_path).run()
+    r = study.group().query("metric == 'r' and direction == 'encoding' and voxels == 'all'")
+    assert len(r) and (r.n_subjects == 4).all() and study.group().p.isna().all()

@@ -86,6 +86,7 @@ def test_a_new_subject_runs_its_own_jobs(study):
     jobs = study.planned(dataset=study.config["dataset"] | {"subjects": ["B", "A"]})
     own = {"prepare_responses": 1, "lag_scores": 1, "fit_ridge": 3, "fit_bilstm": 3}
     shared = ["check_data", "input_checksums", "study_tables", "reliability_figures", "score_maps"]
+    shared += ["compare_listeners", "group_scores", "group_summary", "listener_figure"]
     assert jobs == own | {"training_curves": 1} | dict.fromkeys(shared, 1)
 
 

@@ -110,7 +110,7 @@ def test_check_lists_every_problem_at_once_with_its_fix(tmp_path, words):
     for cause_and_fix in (
         "not been fetched. Run: datalad get",
         "looks transposed. Save it with TRs before voxels",
-        "milliseconds, divide them by 1000",
+        "dataset.word_format.unit: to ms for milliseconds",
         "s after the scan. Check dataset.tr",
         "from release 2.1.0 on. Get the repeats",
         "is gated. Ask for access",

@@ -6,17 +6,20 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from statistics import median
+from typing import TYPE_CHECKING
 
 from lexicortex.datasets.finder import Finder
 from lexicortex.datasets.fmriprep import events_file
-from lexicortex.datasets.onsets import Cut, RunTable, event_onset
 from lexicortex.datasets.patterns import only_match
-from lexicortex.datasets.run import Run
+from lexicortex.datasets.run import Cut, Run
 from lexicortex.datasets.scan import Scan
 from lexicortex.datasets.sidecars import sampling_delay
 from lexicortex.errors import InputError
 from lexicortex.errors.presence import check_fetched
 from lexicortex.stimulus.timing import Timing
+
+if TYPE_CHECKING:  # it needs pandas, which most plans do without
+    from lexicortex.datasets.onsets import RunTable
 
 MAX_SAMPLING_SPREAD = 0.25
 SAME_MOMENT = 0.05
@@ -59,6 +62,8 @@ class Aligner:
 
     @cached_property
     def _table(self) -> RunTable:
+        from lexicortex.datasets.onsets import RunTable
+
         return RunTable(self._reading(Path(str(self._dataset.runs))))
 
     def _reading(self, path: Path) -> Path:
@@ -70,6 +75,8 @@ class Aligner:
         dataset = self._dataset
         cut = Cut(dataset.start_of(story, subject), dataset.trim_of(story, subject))
         if own := dataset.events:
+            from lexicortex.datasets.onsets import event_onset
+
             path = only_match(own.path.format(subject=subject, story=story, repeat=repeat))
             path = self._reading(events_file(path, file) if path.is_dir() else path)
             cut = cut._replace(start=-event_onset(path, story, own.trial_type))

@@ -1,11 +1,10 @@
 """When the audio began in each run: by a table of runs, or by BIDS events."""
 
 import re
-from collections.abc import Sequence
 from math import isfinite
 from pathlib import Path
-from typing import NamedTuple
 
+from lexicortex.datasets.run import Cut
 from lexicortex.errors import InputError, suggest
 from lexicortex.storage.delimited import read_records
 from lexicortex.storage.numbers import as_number
@@ -20,13 +19,6 @@ RUN_COLUMNS = {
     "trim_end": ("trim_end",),
 }
 EVENT_COLUMNS = {name: (name,) for name in ("onset", "trial_type", "stim_file")}
-
-
-class Cut(NamedTuple):
-    """The second of audio at which a run's file begins, and the volumes to drop at each end."""
-
-    start: float
-    trim: Sequence[int]
 
 
 class RunTable:

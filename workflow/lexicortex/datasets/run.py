@@ -1,6 +1,8 @@
 """Where one subject's scan of one story lies in the stimulus."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from lexicortex.stimulus.timing import Timing
 
@@ -19,3 +21,10 @@ class Run:
     story: str
     timing: Timing
     first_row: float = 0
+
+
+class Cut(NamedTuple):
+    """The second of audio at which a run's file begins, and the volumes to drop at each end."""
+
+    start: float
+    trim: Sequence[int]

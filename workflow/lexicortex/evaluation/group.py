@@ -11,6 +11,7 @@ import pandas as pd
 from lexicortex.arrays import IntArray
 from lexicortex.evaluation.fits import LABELS, ROLES, Fit, FitLabels, read_fit
 from lexicortex.evaluation.isc import ceiling
+from lexicortex.evaluation.listeners import read_isc
 from lexicortex.evaluation.regions import Regions
 from lexicortex.features.feature_set import FeatureLabels
 from lexicortex.protocols.registry import PROTOCOLS
@@ -36,12 +37,12 @@ class Listener:
     Attributes
     ----------
     cells : the fit for each seed, by their labels
-    isc : by story
+    isc : the file with all subjects' inter-subject correlations, if any
     """
 
     cells: Mapping[FitLabels, Sequence[Path]]
     regions: Mapping[str, IntArray]
-    isc: Mapping[str, Scores]
+    isc: Path | None
 
 
 class Group:
@@ -69,6 +70,8 @@ class Group:
 
     def _of_subject(self, subject: Listener) -> Iterator[tuple[FitLabels, Scores]]:
         regions, stories = None, list[str]()
+        name = next(iter(subject.cells)).subject
+        isc = read_isc(subject.isc, name) if subject.isc else {}
         for labels, paths in subject.cells.items():
             seeds = [read_fit(path, NEEDED) for path in paths]
             if "r_echoes" not in (first := seeds[0].splits[0]):
@@ -77,16 +80,16 @@ class Group:
                 yield labels, self._scores(seeds, Regions({}, len(first["r"])))
                 continue
             regions = regions or Regions(subject.regions, len(first["r"]), self._names)
-            stories = [story for story in dict.fromkeys(seeds[0].stories) if story in subject.isc]
+            stories = [story for story in dict.fromkeys(seeds[0].stories) if story in isc]
             yield labels, self._scores(seeds, regions)
             if all("ev" in own for own in seeds[0].splits):
                 yield labels._replace(voxels="high_ev"), self._scores(seeds, regions, high_ev=True)
         if regions and stories:
-            each = [subject.isc[story] for story in stories]
+            each = [isc[story] for story in stories]
             means = [regions.means(np.vstack([own.values, own.echoes])) for own in each]
             echoes = of_mean([own[1:] for own in means], [1 / len(means)] * len(means))
             values = np.mean([own[0] for own in means], axis=0)
-            yield FitLabels(labels.subject, ISC, "", labels.protocol), Scores(values, echoes)
+            yield FitLabels(name, ISC, "", labels.protocol), Scores(values, echoes)
 
     def _scores(self, seeds: Sequence[Fit], regions: Regions, *, high_ev: bool = False) -> Scores:
         each = []
@@ -119,7 +122,8 @@ class Group:
         columns = labels.columns | {"metric": "isc" if labels.features == ISC else "r"}
         if labels.features.representation in (ISC.representation, CONTRAST):
             columns["role"] = ""
-        regions = [OVERALL, *self._names][: len(tested["value"])]
+        names = (f"{name} (region)" if name == OVERALL else name for name in self._names)
+        regions = [OVERALL, *names][: len(tested["value"])]
         table = pd.DataFrame(columns | {"region": regions} | tested)
         return table[table.n_subjects > 0]
 

@@ -69,15 +69,11 @@ def read_listeners(path: Path) -> pd.DataFrame:
     return read_tsv(path, ["subject", "story", "flags"])
 
 
-def read_isc(path: Path) -> dict[str, dict[str, Scores]]:
-    """By subject and story, for each column."""
+def read_isc(path: Path, subject: str) -> dict[str, Scores]:
+    """By story, for each column."""
     with open_stored(path, "isc") as file:
-        return {
-            subject: {
-                story: Scores(own["isc"][:], own["echoes"][:]) for story, own in stories.items()
-            }
-            for subject, stories in file.items()
-        }
+        stories = file.get(subject, {}).items()
+        return {story: Scores(own["isc"][:], own["echoes"][:]) for story, own in stories}
 
 
 def flag_warnings(listeners: pd.DataFrame) -> Iterator[str]:

@@ -10,7 +10,7 @@ from lexicortex.datasets.run import Run
 from lexicortex.evaluation.fits import FitLabels
 from lexicortex.evaluation.targets import Targets
 from lexicortex.hardware import needs
-from lexicortex.jobs.job import Job
+from lexicortex.jobs.job import Job, Summary
 from lexicortex.statistics.pairs import Contrast
 
 
@@ -39,7 +39,7 @@ class CompareListeners(Job):
         return needs.comparing(self.targets.responses.values())
 
 
-class GroupScores(Job):
+class GroupScores(Summary):
     """The group's table, and each subject's contrasts in each region."""
 
     writes = ("group.tsv", "region_contrasts.tsv")
@@ -57,18 +57,17 @@ class GroupScores(Job):
         import pandas as pd
 
         from lexicortex.evaluation.group import RESULTS, WITHIN, Group, Listener, group_table
-        from lexicortex.evaluation.listeners import read_isc
         from lexicortex.evaluation.scores import read_scores
         from lexicortex.storage.tsv import write_tsv
 
-        isc, scores = read_isc(self.isc) if self.isc else {}, read_scores(self.scores)
+        scores = read_scores(self.scores)
         regions = {subject: self.targets.regions(subject) for subject in self.targets.responses}
         cells = defaultdict[Any, dict[FitLabels, Sequence[Path]]](dict)
         for labels, paths in self.cells.items():
             cells[labels.protocol, labels.subject][labels] = paths
         groups = [
             Group(
-                [Listener(cells[name, s], regions[s], isc.get(s, {})) for s in regions],
+                [Listener(cells[name, s], regions[s], self.isc) for s in regions],
                 self.contrasts,
                 self.ev_threshold,
             )
@@ -81,6 +80,3 @@ class GroupScores(Job):
             pd.DataFrame(columns=WITHIN + RESULTS)
         ]
         write_tsv(pd.concat(within).assign(simulated=scores.simulated.any()), self.outputs[1])
-
-    def needs(self) -> needs.Needs:
-        return needs.comparing(self.inputs)

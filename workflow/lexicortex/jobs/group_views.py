@@ -73,9 +73,9 @@ class GroupMaps(Summary):
             )
             maps.append(metric_map(cell.columns, "r", mean := group_mean(each, places)))
             layers += [(feature_name(*cell.features[:2]), mean)] * (cell[1:4] in self.shown)
-        if self.isc and (isc := read_isc(self.isc)):
-            means = ((s, np.mean([o.values for o in own.values()], 0)) for s, own in isc.items())
-            maps.append(("isc", "isc", mean := group_mean(means, places)))
+        stored = ((s, read_isc(self.isc, s).values()) for s in subjects if self.isc)
+        if isc := [(s, np.mean([o.values for o in own], axis=0)) for s, own in stored if own]:
+            maps.append(("isc", "isc", mean := group_mean(isc, places)))
             layers.append(("Inter-subject correlation", mean))
         simulated = read_fit(next(iter(self.cells.values()))[0], ()).simulated
         plot_group_maps(self.stem, layers, anatomy.canvas, self.colormap, simulated)

@@ -27,6 +27,7 @@ LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "*": "{*}",
     "–": "--",
     "−": "$-$",
+    "≤": r"$\leq$",
     "²": r"\textsuperscript{2}",
 }
 

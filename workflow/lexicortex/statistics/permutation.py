@@ -42,7 +42,7 @@ def permutation_p(
         nearness = (r / np.where(most > 0, most, 1)) ** 2
         allowance = (r - r / np.sqrt(dependence - (dependence - 1) * nearness)) / 2
         for some in column_blocks(n_permutations, FLIPS_PER_BLOCK):
-            lost = flipped[some].astype(np.float32) @ terms
+            lost = flipped[some].astype(terms.dtype) @ terms
             # Counting in short integers is far quicker than count_nonzero.
             reached[block] += (lost <= allowance).view(np.uint8).sum(axis=0, dtype=np.uint16)
     return (1 + reached) / (1 + n_permutations)

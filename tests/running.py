@@ -30,7 +30,9 @@ def run(command, folder, check=True, **environment):
 def command_for(folder, config=None, *arguments, root=ROOT):
     """The config is a dict or a path, or else the demo's."""
     if isinstance(config, dict):
-        (folder / "study.yaml").write_text(yaml.safe_dump(config), encoding="utf-8")
+        (folder / "study.yaml").write_text(
+            yaml.safe_dump(config, sort_keys=False), encoding="utf-8"
+        )
         config = folder / "study.yaml"
     command = [sys.executable, "-m", "snakemake", "--snakefile", root / "Snakefile", "--cores", "2"]
     return [*command, *arguments, *(["--configfile", config] if config else [])]
@@ -82,5 +84,5 @@ def site_profile(folder, resources=(), **settings):
     config = yaml.safe_load((ROOT / "profiles/slurm/config.yaml").read_text()) | settings
     config["default-resources"].update(resources)
     (folder / "site").mkdir(exist_ok=True)
-    (folder / "site/config.yaml").write_text(yaml.safe_dump(config))
+    (folder / "site/config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
     return f"--workflow-profile={folder / 'site'}"

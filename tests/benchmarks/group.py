@@ -90,14 +90,15 @@ if __name__ == "__main__":
             print(
                 f"{n_subjects} subjects: {planning:.1f} s to plan, {ours:.1f} s in all", flush=True
             )
+            if n_subjects < N_SUBJECTS:
+                again = Study(config | {"name": "library"}, folder)
+                library, _ = fastest(lambda: again.run("group_scores"))  # noqa: B023
+                print(f"  and {library:.1f} s by Study.run", flush=True)
         means = Study(config, folder).group().query("metric == 'r' and region == 'all'")
-        library, _ = fastest(
-            lambda: Study(config | {"name": "library"}, folder).run("group_scores")
-        )
         with chdir(folder):
             settings = product(["numpy", "torch"], [1, 13])
             best = min(settings, key=lambda own: fastest(lambda: loop(2, *own), 2)[0])
             peer, expected = fastest(lambda: loop(N_SUBJECTS, *best))
     difference = max(abs(row.value - expected[row.model][0]) for row in means.itertuples())
-    note = f"himalaya at {best}. r differs by {difference:.0e}; Study.run takes {library:.0f} s."
+    note = f"himalaya at {best}. r differs by {difference:.0e}."
     report(f"A group of {N_SUBJECTS}", ours, peer, 10, note)

@@ -235,3 +235,9 @@ def test_a_group_with_no_held_out_protocol_gets_means_and_no_test(tmp_path, alig
     study = Study(config, tmp_path).run()
     r = study.group().query("metric == 'r' and direction == 'encoding' and voxels == 'all'")
     assert len(r) and (r.n_subjects == 4).all() and study.group().p.isna().all()
+
+
+def test_a_named_contrast_is_tested_once(tmp_path):
+    config = write_group(tmp_path) | {"controls": ["word_rate", "random"]}
+    study = Study(config | {"contrasts": {"mine": ["own", "word_rate"]}}, tmp_path)
+    assert [own.name for own in study.settings.group_contrasts] == ["mine", "own - random"]

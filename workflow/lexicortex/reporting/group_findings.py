@@ -96,21 +96,15 @@ def describe_group(view: GroupView) -> Iterator[str]:
     differences = {
         row.model: row for row in overall.query("representation == @CONTRAST").itertuples()
     }
-    said = set()
     for own in (own for own in view.contrasts if own.name in differences):
-        if (own.is_named or own.first[0][:2] == (best.model, best.representation)) and own[
-            1:3
-        ] not in said:
-            row, (first, second) = (
-                differences[own.name],
-                (feature_name(*side[0][:2]) for side in own[1:3]),
-            )
+        if own.is_named or own.first[0][:2] == (best.model, best.representation):
+            row = differences[own.name]
+            first, second = (feature_name(*side[0][:2]) for side in own[1:3])
             how = _verdict(row, view.fdr, "beats", "loses to", "does not differ reliably from")
-            yield f"{first} {how} {second}: the difference is {interval(row)}."
-            said.add(own[1:3])
-    if len(
-        regions := view.select("r", overall=False).query("name == @best.name").dropna(subset="q")
-    ):
+            q = f"q = {p_text(row.q)}".replace("= <", "< ")
+            yield f"{first} {how} {second}: the difference is {interval(row)}, with {q}."
+    regions = view.select("r", overall=False).query("name == @best.name").dropna(subset="q")
+    if len(regions):
         passed = ((regions.q <= view.fdr) & (regions.value > 0)).sum()
         yield f"{best.name} is reliably above zero in {passed} of {len(regions)} regions."
     for row in view.select("isc").itertuples():

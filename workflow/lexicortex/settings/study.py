@@ -188,7 +188,8 @@ class StudySettings(FeatureSets, Data):
 
     @property
     def group_contrasts(self) -> list[Contrast]:
-        """Those, and each model less each control that suits it."""
+        """Those, and each model less each control that suits it, unless that has a name."""
+        named = {own[1:3] for own in self.named_contrasts}
         sets = [
             *self.feature_sets,
             *(own for own in self.banded_sets if own.representation == "joint"),
@@ -199,6 +200,7 @@ class StudySettings(FeatureSets, Data):
             if control.control and not model.control
             if not control.control_of or (control.control_of, control.representation) == model[:2]
             for own in self._between(f"{band_name(model)} - {band_name(control)}", model, control)
+            if own[1:3] not in named
         ]
 
     def _between(self, name: str, *sides: FeatureLabels) -> Iterator[Contrast]:

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from lexicortex import Study
 from lexicortex.arrays.resampling import rows_from
 from lexicortex.datasets.motion import mean_displacement
-from lexicortex.datasets.onsets import event_onset
+from lexicortex.datasets.onsets import RunTable, event_onset
+from lexicortex.datasets.run import Cut
 from lexicortex.datasets.scans import open_scan
 from lexicortex.datasets.sources import Sources
 from lexicortex.errors import InputError
@@ -112,3 +113,11 @@ def test_motion_is_alike_in_each_programs_order_and_units(tmp_path):
         assert mean_displacement(tmp_path / "motion.txt") == pytest.approx(expected, rel=0.08)
     (tmp_path / "motion.tsv").write_text("csf\tframewise_displacement\n1.5\tn/a\n2\t0.25\n3\t0.75")
     assert mean_displacement(tmp_path / "motion.tsv") == 0.5
+
+
+def test_a_trim_is_never_passed_over_for_its_heading(tmp_path):
+    (path := tmp_path / "runs.csv").write_text("Subject ID,Onset (s),Trim Start,trim-end\n1,4,2,3")
+    assert RunTable(path).cut("1", "a", "1", Cut(0, [0, 0]), needs_start=True) == (-4, [2, 3])
+    path.write_text("subject,onset,trim\n1,4,2")
+    with pytest.raises(InputError, match="Call it trim_start or trim_end"):
+        RunTable(path)

@@ -17,6 +17,7 @@ RUN_COLUMNS = {
     "onset": ("onset",),
     "trim_start": ("trim_start",),
     "trim_end": ("trim_end",),
+    "trim": ("trim",),
 }
 EVENT_COLUMNS = {name: (name,) for name in ("onset", "trial_type", "stim_file")}
 
@@ -31,6 +32,8 @@ class RunTable:
                 raise InputError(
                     f"{path} has both start and onset. Keep one: each is minus the other."
                 )
+            if "trim" in row:
+                raise InputError(f"{path} has a column trim. Call it trim_start or trim_end.")
             if not {"start", "onset", "trim_start", "trim_end"} & {*row}:
                 raise InputError(f"{path} has no column start, onset, trim_start or trim_end.")
             key = tuple(_plain(row.get(name, "")) for name in ("subject", "story", "repeat"))

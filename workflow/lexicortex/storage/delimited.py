@@ -109,6 +109,7 @@ def _find_header(
             header = [
                 re.sub(r"\s*[(\[]s[)\]]$", "", c.lower()) for c in split_line(line, separator)
             ]
+            header = [re.sub(r"[ -]+", "_", heading) for heading in header]
             if separator == " " and len(header) != (n_known(header) if n_known else len(wanted)):
                 continue  # a title that mentions the columns
             if all(set(names) & set(header) for names in wanted.values()):

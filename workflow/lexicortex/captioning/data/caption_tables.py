@@ -8,7 +8,7 @@ import pandas as pd
 from lexicortex.errors import InputError, suggest
 from lexicortex.storage.delimited import Headings, read_columns
 
-IMAGE = ("image", "image_id", "image id", "stimulus")
+IMAGE = ("image", "image_id", "stimulus")
 SPLITS = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("validation", "valid", "val"), "validation"),

@@ -14,6 +14,10 @@ models:
   - distilbert/distilgpt2
   - albert/albert-base-v2
 
+baselines: frequency
+contrasts:
+  beyond_frequency: [distilgpt2/hs, frequency]
+
 mappings: [ridge, bilstm]
 protocols: [heldout_time, repeat_split]
 banded: {partition: distilgpt2}

@@ -62,6 +62,25 @@ def save_tiny_model(model_id, folder, auto_class="AutoModel", **saving):
     return folder
 
 
+def save_tiny_speech_model(kind, folder, **changes):
+    """An architecture with small random weights, three layers, and its usual preparation."""
+    import torch
+    import transformers
+
+    sizes = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2}
+    sizes |= {"intermediate_size": 32, "conv_dim": [8] * 7, "num_conv_pos_embeddings": 16}
+    extractor = transformers.Wav2Vec2FeatureExtractor()
+    if kind == "whisper":
+        sizes = {"d_model": 16, "encoder_layers": 3, "encoder_attention_heads": 2}
+        sizes |= {"encoder_ffn_dim": 32, "decoder_layers": 1, "decoder_attention_heads": 2}
+        extractor = transformers.WhisperFeatureExtractor()
+    torch.manual_seed(0)
+    config = transformers.AutoConfig.for_model(kind, **sizes | changes)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    extractor.save_pretrained(folder)
+    return folder
+
+
 def forget_code():
     """A process reads the code once, since what it has imported stays as it was."""
     for own in vars(code).values():

@@ -18,12 +18,14 @@ from lexicortex.datasets.cleaning import drift_terms, residual, span
 from lexicortex.evaluation.fits import Fit
 from lexicortex.evaluation.identification import identification_scores, segment_similarity
 from lexicortex.evaluation.scores import mean_scores
+from lexicortex.features.feature_set import FeatureLabels
 from lexicortex.hardware.needs import Needs, with_permutations
 from lexicortex.models.banded_ridge import BandedRidge
 from lexicortex.models.delayed_ridge import DelayedRidge
 from lexicortex.statistics.bootstrap import score_errors
 from lexicortex.statistics.contrasts import contrast_scores
 from lexicortex.statistics.frequencies import Frequencies
+from lexicortex.statistics.partition import of_model
 from lexicortex.statistics.permutation import false_discovery_q, flips, permutation_p, r_terms
 from nulls import chance_p, noisy_fit
 
@@ -149,7 +151,8 @@ def test_planted_unique_and_shared_variances_are_recovered(tmp_path):
         )
         for kind in ("rate", "ie_rate", "hs_rate", "ie_hs_rate")
     ]
-    found = contrast_scores(mean_scores(fits, 0.1)).set_index("representation")
+    parts = of_model("m", FeatureLabels("word_rate", "control"))
+    found = contrast_scores(mean_scores(fits, 0.1), (), [parts]).set_index("representation")
     print(found.value.to_dict())
     assert found.value.to_dict() == pytest.approx(planted, abs=0.025)
     assert (found.q < 0.01).all()

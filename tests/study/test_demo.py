@@ -88,7 +88,7 @@ def test_a_finished_study_has_nothing_to_do_even_from_its_saved_config(folder, r
 
 def test_a_new_seed_fits_only_itself(folder):
     jobs = due(folder, CONFIG | {"bilstm": CONFIG["bilstm"] | {"seeds": [0, 1]}})
-    assert jobs["fit_bilstm"] == 4 * 2 * 3
+    assert jobs["fit_bilstm"] == 5 * 2 * 3
     assert "fit_ridge" not in jobs
 
 

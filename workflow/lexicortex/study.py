@@ -13,6 +13,7 @@ from lexicortex.datasets.sources import Sources
 from lexicortex.datasets.subjects import with_subjects
 from lexicortex.errors import InputError, list_problems, suggest
 from lexicortex.evaluation.fits import FIT_FILE, read_fit
+from lexicortex.features.sorting import with_sorted_models
 from lexicortex.hardware.threads import limit_threads
 from lexicortex.jobs.analysis import Analysis
 from lexicortex.jobs.data import PrepareResponses
@@ -46,9 +47,12 @@ class Study:
 
     def __init__(self, config: Mapping[str, Any], folder: str | Path = ".") -> None:
         self.settings, self.folder = parse_settings(config), Path(folder).expanduser().absolute()
-        if isinstance(self.settings, StudySettings) and self.settings.dataset.is_everyone:
+        if isinstance(study := self.settings, StudySettings) and study.dataset.is_everyone:
             with chdir(self.folder):
-                self.settings = parse_settings(with_subjects(config, self.settings))
+                self.settings = parse_settings(config := with_subjects(config, study))
+        if isinstance(study := self.settings, StudySettings) and study.is_mixed:
+            with chdir(self.folder):
+                self.settings = parse_settings(with_sorted_models(config, study))
         self.results = self.folder / "results" / self.settings.name
 
     @classmethod

@@ -1,7 +1,7 @@
 """Find every file that a study reads, before any job starts."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,6 +20,7 @@ from lexicortex.errors.presence import explain_missing
 from lexicortex.stimulus.word_file import WordFile
 
 if TYPE_CHECKING:
+    from lexicortex.features.measure import Measure
     from lexicortex.settings import StudySettings
 
 HUB_ID = re.compile(r"\w[\w.-]*(/[\w.-]+)?")
@@ -79,10 +80,13 @@ class Sources:
             story: self._aligner.grid(story, (r[story] for r in self._runs.values() if story in r))
             for story in dataset.stories
         }
-        self.arrays = {
+        files = {
             name: {s: finder.existing("features", path.format(story=s)) for s in dataset.stories}
             for name, path in study.features.items()
         }
+        self.arrays = {name: own for name, own in files.items() if name not in study.tables}
+        self._tables = {name: files[name] for name in study.tables}
+        self._vectors = [finder.existing("vectors", path) for path in study.vectors.values()]
         if strict and self.problems:
             raise list_problems("The study's files cannot be used:", self.problems)
 
@@ -90,6 +94,32 @@ class Sources:
     def words(self) -> dict[str, WordFile]:
         """The words that each story's features are made from."""
         return {story: files.file(files.used) for story, files in self.stories.items()}
+
+    @property
+    def audio(self) -> dict[str, Path]:
+        return {story: Path(own.audio) for story, own in self.stories.items() if own.audio}
+
+    def stimuli(
+        self, model: str, available: Container[str] | None = None
+    ) -> dict[str, WordFile | Path]:
+        """What a model is given of each story, or of those whose file is available."""
+        if self._study.hears(model):
+            return {**_among(self.audio, available)}
+        return {**_among(self.words, available)}
+
+    def measures(self, available: Container[str] | None = None) -> dict[str, Measure]:
+        """The feature sets that need no network, for all stories or for the available files."""
+        study, words, audio = self._study, self.words, self.audio
+        tables = {
+            name: _among({story: Path(path) for story, path in own.items()}, available)
+            for name, own in self._tables.items()
+        }
+        found = study.measures(
+            _among(words, available), _among(audio, available), tables, study.dataset.language
+        )
+        vectors = {name: Path(path) for name, path in study.vectors.items()}
+        lacking = vectors.keys() - _among(vectors, available)
+        return {name: own for name, own in found.items() if name not in lacking}
 
     @property
     def placed(self) -> dict[str, AnatomyFiles | SurfaceFiles]:
@@ -110,7 +140,8 @@ class Sources:
             *(path for files in self.surfaces.values() for path in files.paths),
             *(path for own in self.motion.values() for paths in own.values() for path in paths),
             *self._aligner.read,
-            *(path for own in self.arrays.values() for path in own.values()),
+            *(p for own in (self.arrays | self._tables).values() for p in own.values()),
+            *self._vectors,
             *(path for own in self.imported.values() for path in own.values()),
             str(self.target_names) if isinstance(self.target_names, Path) else None,
         ]
@@ -151,6 +182,7 @@ class Sources:
                 s: own for s in self.scans if (own := self.atlas_of(s)) and usable >= {*own}
             },
             "target_names": None if isinstance(names, Path) and str(names) not in usable else names,
+            "hears": self._study.needs_audio,
             "longest_pause": self._study.dataset.longest_pause,
             "demands": {subject: self._study.demands(subject) for subject in self.scans},
         }
@@ -217,3 +249,13 @@ class Sources:
                 self.anatomy[subject] = files
             elif scans and dataset.anatomy.enabled and (dataset.atlas or dataset.has_surfaces):
                 self.surfaces[subject] = find_surfaces(finder, subject, next(iter(scans.values())))
+
+
+def _among[File: (Path, WordFile)](
+    files: Mapping[str, File], available: Container[str] | None
+) -> dict[str, File]:
+    return {
+        key: own
+        for key, own in files.items()
+        if available is None or str(own if isinstance(own, Path) else own.path) in available
+    }

@@ -24,7 +24,7 @@ class WordFiles:
     ----------
     used : the words that features are made from
     reference : words that do not come from Whisper, or that a person has corrected
-    audio, transcript : what Whisper is given
+    audio, transcript : what Whisper is given. Features may be taken from the audio too.
     heard : what Whisper gives
     text : plain text that the simulator gives times to
     given : the file of ``dataset.words``, with how it is to be read
@@ -50,7 +50,8 @@ def find_words(finder: Finder, story: str) -> WordFiles:
     if corrected := _corrected(finder, story):
         reference, given = corrected, None
     if not finder.study.whisper:
-        return WordFiles(str(reference), reference, text=text, given=given)
+        audio = _audio(finder, story) if finder.study.needs_audio else None
+        return WordFiles(str(reference), reference, audio, text=text, given=given)
     heard = f"{finder.results}/{HEARD.format(story=story)}"
     _refuse_edited_drafts(finder, story)
     transcript = dataset.transcripts and dataset.transcripts.format(story=story)

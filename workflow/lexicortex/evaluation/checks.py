@@ -56,6 +56,7 @@ class Inspection:
     words, references, audio, transcripts : by story
     masks, atlases : by subject. An atlas is one that the columns were made with.
     arrays : by the name of a user's own features, and by story
+    hears : whether features are taken from the audio
     longest_pause : the seconds that a scan may go without words
     """
 
@@ -69,6 +70,7 @@ class Inspection:
     transcripts: Paths = field(default_factory=dict)
     masks: Paths = field(default_factory=dict)
     arrays: Mapping[str, Paths] = field(default_factory=dict)
+    hears: bool = False
     longest_pause: float = 60
     target_names: Given = None
     atlases: Mapping[str, Sequence[str]] = field(default_factory=dict)
@@ -119,6 +121,8 @@ class Inspection:
         if story in self.audio:
             with noting(self._problems):
                 seconds = audio_seconds(self.audio[story])
+                if self.hears and times is not None:
+                    self._check_audio(self.audio[story], seconds, source, float(times.max()))
         lengths = []
         for subject, scans in self.scans.items():
             if story not in scans:
@@ -215,6 +219,14 @@ class Inspection:
                 "files. If a story was heard again, give its scans as repeats of one story."
             )
         self._passed.add(case)
+
+    def _check_audio(self, path: str, seconds: float, source: str, last_word: float) -> None:
+        if not -1 < seconds - last_word < self.longest_pause:
+            raise InputError(
+                f"{path} lasts {seconds:.0f} s, and the words in {source} end at {last_word:.0f} "
+                "s. Check that both are of the same story, and whole. If the audio runs on "
+                "without words, raise dataset.longest_pause."
+            )
 
     def _check_orientation(self, scan: Scan, run: Recording, end: float) -> None:
         """``end`` is the row in which the story ends, after the trim."""

@@ -53,7 +53,8 @@ class Fit:
 
 class _Scored:
     def __contains__(self, name: object) -> bool:
-        return not str(name).startswith(("fold", "train", "runs", "alphas", "band_", "r_echoes"))
+        others = "fold", "train", "runs", "alphas", "band_", "r_echoes", "layer_voxel"
+        return not str(name).startswith(others)
 
 
 SCORED = _Scored()

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
@@ -47,7 +47,7 @@ def run_fit(job: FitJob) -> None:
         shared.update(splits=job.protocol.split(responses.lengths), layers=first.layers())
     splits = shared["splits"]
     best: list[Arrays] = [{} for _ in splits]
-    sweeps: list[list[tuple[Any, ...]]] = [[] for _ in splits]
+    sweeps: list[dict[str, list[Any]]] = [defaultdict(list) for _ in splits]
     for layer, own in shared["layers"].items():
         loaded = shared.get(layer) or load_bands(
             [own, *others], job.runs, responses.lengths, training.drift
@@ -71,9 +71,16 @@ def run_fit(job: FitJob) -> None:
                 arrays = task.encode(split, with_terms=bool(job.permutations))
             else:
                 arrays = task.decode(split, job.ev_threshold)
+            of_each = arrays.pop("voxel_validation_r2", None)
             if layer is not None and "r" in arrays:
-                arrays["layer"] = np.array(layer)
-                sweeps[number].append((layer, _validation(arrays), np.nanmean(arrays["r"])))
+                arrays["layer"], sweep = np.array(layer), sweeps[number]
+                sweep["layers"].append(layer)
+                sweep["layer_validation_r2"].append(_validation(arrays))
+                sweep["layer_r"].append(np.nanmean(arrays["r"]))
+                if job.labels.direction == "encoding":
+                    sweep["layer_voxel_r"].append(arrays["r"].astype(np.float32))
+                    if of_each is not None:
+                        sweep["layer_voxel_validation_r2"].append(of_each.astype(np.float32))
             # Only what the training side validated on takes part in this choice.
             if not best[number] or _validation(arrays) > _validation(best[number]):
                 best[number] = arrays
@@ -89,7 +96,7 @@ def run_fit(job: FitJob) -> None:
         if len(echoes) == len(splits):
             write_arrays(file, {"r_echoes": _over_splits(splits, echoes)})
         for number, (split, arrays, sweep) in enumerate(zip(splits, best, sweeps, strict=True)):
-            _write_split(file.create_group(f"split{number}"), split, arrays, sweep)
+            _write_split(file.create_group(f"split{number}"), split, arrays | sweep)
 
 
 def _shared_with_last(job: FitJob, responses: Responses) -> dict[Hashable, Any]:
@@ -136,15 +143,10 @@ def _validation(arrays: Arrays) -> float:
     return float(arrays.get("validation_r2", -math.inf))
 
 
-def _write_split(
-    group: h5py.Group, split: Split, arrays: Arrays, sweep: Iterable[tuple[Any, ...]]
-) -> None:
+def _write_split(group: h5py.Group, split: Split, arrays: Mapping[str, Any]) -> None:
     train = split.train.index
     rows = {"runs": split.train.runs, "train": train, "test": split.test.index}
     for fold, (fitted, validated) in enumerate(split.folds):
         rows |= {f"fold{fold}_train": train[fitted], f"fold{fold}_validation": train[validated]}
-    layers = zip(
-        ("layers", "layer_validation_r2", "layer_r"), zip(*sweep, strict=True), strict=False
-    )
-    write_arrays(group, arrays | dict(layers) | rows)
+    write_arrays(group, {**arrays, **rows})
     group.attrs["stories"], group.attrs["parts"] = zip(*split.runs, strict=True)

@@ -1,6 +1,6 @@
 """From the scores of each voxel to the study's long table of means."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,8 +45,9 @@ def mean_scores(fits: Iterable[Fit], ev_threshold: float, fdr: float = DEFAULT_F
 def voxel_scores(fits: Iterable[Fit]) -> dict[str, FloatArray]:
     """Each voxel's encoding metrics, and its ``ev`` if known, as means over splits and seeds.
 
-    Its ``p`` and ``q`` are the largest of any seed.
+    Its ``p`` and ``q`` are the largest of any seed. A sweep also gives its ``best_layer``.
     """
+    fits = list(fits)
     splits = [
         _voxel_metrics(arrays, fit)
         | {key: arrays[key] for key in ("ev", "p", "q") if key in arrays}
@@ -58,9 +59,22 @@ def voxel_scores(fits: Iterable[Fit]) -> dict[str, FloatArray]:
         for name in splits[0]
         if all(name in own for own in splits)
     }
-    return {
-        k: own.max(axis=0) if k in ("p", "q") else own.mean(axis=0) for k, own in stacks.items()
-    }
+    scores = {k: own.max(0) if k in ("p", "q") else own.mean(0) for k, own in stacks.items()}
+    is_sweep = "layer_voxel_r" in fits[0].splits[0]
+    return scores | {"best_layer": best_layers(fits)} if is_sweep else scores
+
+
+def best_layers(fits: Sequence[Fit]) -> FloatArray:
+    """Each voxel's layer with the best R² on the training folds, as a mean over the splits.
+
+    It is NaN for a voxel that was left out, and for a mapping that validates no single voxels.
+    """
+    splits = [own for fit in fits for own in fit.splits]
+    layers, r = splits[0]["layers"], np.sum([own["r"] for own in splits], axis=0)
+    if "layer_voxel_validation_r2" not in splits[0]:
+        return r * np.nan
+    validated = np.mean([own["layer_voxel_validation_r2"] for own in splits], axis=0)
+    return np.where(np.isnan(r), np.nan, layers[validated.argmax(axis=0)])
 
 
 def read_scores(path: str | Path) -> pd.DataFrame:

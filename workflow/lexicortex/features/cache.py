@@ -28,21 +28,17 @@ def extract_features(
     with create_stored(path, "features") as file:
         file.attrs.update(origin)
         label = f"{Path(checkpoint.id).name} {kind.name}"
-        for story, (words, timing) in tqdm(stories.items(), label, unit="story", delay=20):
-            text = kind.text(words, timing)
+        for story, (heard, timing) in tqdm(stories.items(), label, unit="story", delay=20):
+            text = kind.text(heard, timing)
             key = hashlib.sha256(json.dumps([origin, text]).encode()).hexdigest()
             if not (entry := cache / f"{key}.h5").exists():
-                from lexicortex.features.language_model import LanguageModel  # takes seconds
-
                 if model is None:
-                    model = LanguageModel(checkpoint.folder, recipe.dtype, recipe.untrained)
+                    model = kind.open(checkpoint.folder, recipe.dtype, recipe.untrained)
                     kind.check(model)
-                model.check_words(list(words.word))
-                features = kind.extract(model, text)
                 with create_stored(entry, "features", shared=True) as cached:
                     cached.attrs.update(origin)
-                    features.write(cached.create_group("story"))
+                    kind.compute(model, heard, timing).write(cached.create_group("story"))
                 log.info("Computed %s", story)
             group = file.create_group(story)
-            kind.write(group, read_features(entry)["story"], words, timing)
-            group["stimulus"] = json.dumps(kind.stimulus(words, timing))
+            kind.write(group, read_features(entry)["story"], heard, timing)
+            group["stimulus"] = json.dumps(kind.stimulus(heard, timing))

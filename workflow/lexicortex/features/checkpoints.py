@@ -1,4 +1,4 @@
-"""Find a language model's files, and download only those that a representation needs."""
+"""Find a model's files, and download only those that a representation needs."""
 
 import hashlib
 import json
@@ -86,6 +86,19 @@ def small_files(model_id: str, revision: str | None = None, mirror: str | None =
         return folder
     with disable_progress_bars():
         return _download(model_id, revision, SMALL_FILES)
+
+
+def config_file(model_id: str, revision: str | None = None, mirror: str | None = None) -> Path:
+    """A model's ``config.json``. The Hub is asked only if it is not at hand."""
+    from huggingface_hub import try_to_load_from_cache
+
+    if folder := local_folder(model_id, None if revision else mirror):
+        return folder / "config.json"
+    with _explaining(model_id):
+        cached = try_to_load_from_cache(model_id, "config.json", revision=revision)
+    return (
+        Path(cached) if isinstance(cached, str) else small_files(model_id, revision) / "config.json"
+    )
 
 
 def _missing_weights(folder: Path, table_only: bool) -> list[list[str]]:

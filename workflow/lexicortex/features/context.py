@@ -1,4 +1,4 @@
-"""Each word's hidden states, from a model that has read the words before it."""
+"""Each word's hidden states and surprisal, from a model that has read the words before it."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -14,7 +14,7 @@ from transformers import PreTrainedModel, PreTrainedTokenizerBase
 from lexicortex.arrays import FloatArray, IntArray
 from lexicortex.errors import InputError
 from lexicortex.features.hidden_states import equal_batches
-from lexicortex.features.network import capacity, text_config
+from lexicortex.features.network import capacity, not_causal, text_config
 from lexicortex.features.tokens import running_tokens
 
 CAUSAL_CONTEXT, MASKED_CONTEXT = 512, 64
@@ -26,6 +26,14 @@ class Window(NamedTuple):
 
     tokens: slice
     words: range
+
+
+class Pass(NamedTuple):
+    """A window's tokens with the special ones, and where its own words lie among them."""
+
+    ids: list[int]
+    starts: IntArray
+    ends: IntArray
 
 
 @dataclass(frozen=True)
@@ -49,6 +57,36 @@ class Reader:
         Layer 0 is what enters the first block. A word sees at most ``future`` later words, and
         none in a causal model.
         """
+        passes = self._passes(words, context, future)
+        texts, pooled = [own.ids for own in passes], {}
+        with torch.inference_mode(), _blocks_up_to(self._blocks, max(layers)):
+            for batch in equal_batches([len(text) for text in texts]):
+                states = self._states([texts[i] for i in batch], layers)
+                for i, own in zip(batch, states, strict=True):
+                    pooled[i] = _pool(own, passes[i].starts, passes[i].ends, pooling)
+        return np.vstack([pooled[i] for i in range(len(passes))])
+
+    def word_surprisal(self, words: Sequence[str]) -> FloatArray:
+        """Give an array of shape (n_words, 2), in nats, from a network with its head.
+
+        First is −log p, summed over a word's tokens. Second is the entropy of what was predicted
+        for its first token.
+        """
+        if not (self.is_causal() and self._frame(causal=True)[0]):
+            raise not_causal(self.tokenizer.name_or_path)
+        parts = []
+        for ids, starts, _ in self._passes(words, None, 0):
+            tokens = torch.tensor([ids], device=self.network.device)
+            with torch.inference_mode():
+                output = self.network(input_ids=tokens, attention_mask=torch.ones_like(tokens))
+            log_p = output.logits[0, starts[0] - 1 : -1].float().log_softmax(dim=-1)
+            heard = log_p.gather(1, tokens[0, starts[0] :, None].to(log_p.device))[:, 0]
+            entropy = torch.special.entr(log_p[starts - starts[0]].exp()).sum(dim=-1)
+            surprisal = np.add.reduceat(-heard.cpu().numpy(), starts - starts[0])
+            parts.append(np.column_stack([surprisal, entropy.cpu().numpy()]))
+        return np.vstack(parts)
+
+    def _passes(self, words: Sequence[str], context: int | None, future: int) -> list[Pass]:
         tokens = running_tokens(self.tokenizer, words)
         ids, ends = np.concatenate(tokens), np.cumsum([len(own) for own in tokens])
         starts = np.concatenate([[0], ends[:-1]])
@@ -63,20 +101,16 @@ class Reader:
                 f"{words[(ends - starts).argmax()][:40]!r} has {longest} tokens, over half of a "
                 f"context of {size}. Correct the word, or raise the context."
             )
-        windows = list(
+        windows = (
             causal_windows(starts, ends, size)
             if causal
             else masked_windows(starts, ends, size, future)
         )
-        texts = [[*before, *ids[window.tokens], *after] for window in windows]
-        pooled = {}
-        with torch.inference_mode(), _blocks_up_to(self._blocks, max(layers)):
-            for batch in equal_batches([len(text) for text in texts]):
-                states = self._states([texts[i] for i in batch], layers)
-                for i, own in zip(batch, states, strict=True):
-                    shift, taken = len(before) - windows[i].tokens.start, windows[i].words
-                    pooled[i] = _pool(own, starts[taken] + shift, ends[taken] + shift, pooling)
-        return np.vstack([pooled[i] for i in range(len(windows))])
+        return [
+            Pass([*before, *ids[span], *after], starts[taken] + shift, ends[taken] + shift)
+            for span, taken in windows
+            for shift in [len(before) - span.start]
+        ]
 
     def is_causal(self) -> bool:
         """Whether a token's state ignores later tokens. Configs do not say so reliably."""

@@ -1,4 +1,4 @@
-"""A language model's stored features, at the TRs of any run."""
+"""A model's stored features, at the TRs of any run."""
 
 import math
 from collections.abc import Mapping
@@ -13,8 +13,8 @@ from lexicortex.arrays import FloatArray
 from lexicortex.datasets.run import Run
 from lexicortex.errors import InputError
 from lexicortex.features.feature_set import FeatureSet
+from lexicortex.features.series import has_series, read_series
 from lexicortex.features.stored import StoryFeatures, layer_columns, stored_layers
-from lexicortex.stimulus.timing import resample
 from lexicortex.storage.hdf5 import open_stored
 
 
@@ -29,10 +29,8 @@ class Extracted(FeatureSet):
     def at(self, run: Run, n_trs: int) -> FloatArray:
         with open_stored(self.file, "features") as file:
             story = file[run.story]
-            if "word_values" in story:
-                words, times = story["word_values"], run.timing.in_trs(story["word_times"][:])
-                states = words[:, layer_columns(story, self.layer)]
-                values = resample(times, states, n_trs, words.attrs["resampling"])
+            if has_series(story):
+                values = read_series(story, layer_columns(story, self.layer)).at(run.timing, n_trs)
             else:
                 # A file that does not say where its rows start was checked against this run's.
                 first = -float(run.timing.in_trs(story["start"][()])) if "start" in story else 0

@@ -14,7 +14,7 @@ from lexicortex.stimulus.word_file import WordFile
 if TYPE_CHECKING:
     import pandas as pd
 
-type Role = Literal["model", "control"]
+type Role = Literal["model", "baseline", "control"]
 
 
 class FeatureLabels(NamedTuple):
@@ -24,16 +24,18 @@ class FeatureLabels(NamedTuple):
     ----------
     control : its kind, if it is a control
     control_of : the model that such a control is made from, if any
+    is_baseline : whether it is one, or a joint fit of some with no model
     """
 
     model: str
     representation: str
     control: str = ""
     control_of: str = ""
+    is_baseline: bool = False
 
     @property
     def role(self) -> Role:
-        return "control" if self.control else "model"
+        return "control" if self.control else "baseline" if self.is_baseline else "model"
 
 
 @dataclass(frozen=True)

@@ -44,8 +44,8 @@ def check_features(
         differences += _changed_words(file, recipe, stories)
     if differences:
         raise list_problems(
-            f"features_from: {path} was made from other words or settings. Use the same config and "
-            "words on both machines, or extract it again.",
+            f"features_from: {path} was made from other words, audio or settings. Use the same "
+            "config and files on both machines, or extract it again.",
             differences,
         )
     return found

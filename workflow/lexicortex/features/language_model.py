@@ -12,20 +12,22 @@ from safetensors import safe_open
 
 from lexicortex.arrays import FloatArray
 from lexicortex.errors import InputError
+from lexicortex.features.audio_states import SPEECH_MODELS
 from lexicortex.features.checkpoints import table_file, table_key
 from lexicortex.features.embeddings import InputEmbeddings
 from lexicortex.features.hidden_states import HiddenStates
 from lexicortex.features.in_context import StatesInContext
-from lexicortex.features.network import load_network, read_config, text_config
+from lexicortex.features.network import (
+    check_finite,
+    load_network,
+    not_causal,
+    open_config,
+    sizes_of,
+    text_config,
+)
 from lexicortex.features.outline import outline_network, try_pass
 from lexicortex.features.stored import StoryFeatures
 from lexicortex.features.tokens import running_tokens, tokenize_words
-
-ARCHITECTURE = {
-    "layers": "num_hidden_layers",
-    "hidden_size": "hidden_size",
-    "heads": "num_attention_heads",
-}
 
 
 class LanguageModel:
@@ -38,14 +40,12 @@ class LanguageModel:
         self, folder: str | Path, dtype: str = "float32", untrained: int | None = None
     ) -> None:
         self.folder, self.dtype, self.untrained = Path(folder), dtype, untrained
-        if not self.folder.is_dir():
+        self.config = open_config(self.folder)
+        if self.config.model_type in SPEECH_MODELS:
             raise InputError(
-                f"The model's folder {folder} is gone. To fetch it again, add "
-                "`--forcerun fetch_model` to the command."
+                f"models: {folder} is a {self.config.model_type} model, which takes no tokens. "
+                "Give it the representation audio."
             )
-        transformers.logging.set_verbosity_error()
-        transformers.logging.disable_progress_bar()
-        self.config = read_config(self.folder)
         try:
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(
                 folder, trust_remote_code=False
@@ -69,6 +69,15 @@ class LanguageModel:
 
     def check_states(self, *, with_layers: bool = False) -> None:
         try_pass(self.outline, self.folder, with_layers=with_layers)
+
+    def check_predicts(self) -> None:
+        """Refuse a model whose config shows that it does not predict the next token."""
+        kind, config = type(self.config), self.config
+        is_masked = kind in transformers.MODEL_FOR_MASKED_LM_MAPPING
+        is_masked &= not (getattr(config, "is_decoder", False) or getattr(config, "causal", False))
+        is_known = kind in transformers.MODEL_FOR_CAUSAL_LM_MAPPING
+        if is_masked or config.is_encoder_decoder or not is_known:
+            raise not_causal(self.folder)
 
     def check_words(self, words: Sequence[str]) -> None:
         """Refuse a model that cannot read these, without loading its weights."""
@@ -97,6 +106,12 @@ class LanguageModel:
     def network(self) -> transformers.PreTrainedModel:
         return load_network(self.folder, self.dtype, self.untrained)
 
+    @cached_property
+    def predictor(self) -> transformers.PreTrainedModel:
+        """The network with the head that predicts the next token."""
+        self.check_predicts()
+        return load_network(self.folder, self.dtype, self.untrained, with_head=True)
+
     def extract(self, representation: str, bins: Sequence[Sequence[str]]) -> StoryFeatures:
         """The ``ie`` or ``hs`` features of a story, from the words of each TR."""
         kinds = {own.name: own for own in (InputEmbeddings(), HiddenStates())}
@@ -116,11 +131,14 @@ class LanguageModel:
         self, values: FloatArray, bins: Sequence[Sequence[str]], layers: Sequence[int] = ()
     ) -> StoryFeatures:
         """``values`` has a row for each bin of words, and then one for silence."""
-        if not np.isfinite(values).all():
-            raise InputError(
-                f"{self.folder} gave NaN or infinity in {self.dtype}. Check its weights."
-            )
+        check_finite(values, self.folder, self.dtype)
         n_tokens = np.array([len(ids) for ids in tokenize_words(self.tokenizer, bins)])
-        config = text_config(self.outline)
-        sizes = {name: getattr(config, key, 0) for name, key in ARCHITECTURE.items()}
+        sizes = sizes_of(text_config(self.outline))
         return StoryFeatures(values[:-1], values[-1], n_tokens, sizes, layers)
+
+    def at_words(
+        self, values: FloatArray, words: Sequence[str], layers: Sequence[int] = ()
+    ) -> StoryFeatures:
+        """``values`` has a row for each word, and silence is zero."""
+        with_silence = np.vstack([values, np.zeros_like(values[:1])])
+        return self.features(with_silence, [[word] for word in words], layers)

@@ -1,19 +1,46 @@
-"""A language model's network, loaded for the devices at hand."""
+"""A model's network, loaded for the devices at hand."""
 
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 import transformers
-from transformers import AutoConfig, AutoModel, PreTrainedConfig, PreTrainedModel
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForCausalLM,
+    PreTrainedConfig,
+    PreTrainedModel,
+)
 from transformers.pytorch_utils import Conv1D
 
+from lexicortex.arrays import FloatArray
 from lexicortex.errors import InputError
 from lexicortex.hardware.tensors import best_device, linear, speed_up_linear
 
 TEXT_PARTS = ("language_model", "text_model", "text_encoder")
 POSITION_LIMITS = ("max_position_embeddings", "max_encoder_position_embeddings", "max_seq_len")
+SIZES = {
+    "layers": "num_hidden_layers",
+    "hidden_size": "hidden_size",
+    "heads": "num_attention_heads",
+}
+UNUSED_WEIGHTS = ("pooler", "masked_spec_embed")
+"""One comes after the hidden states, and the other serves training alone."""
+
+
+def open_config(folder: Path) -> PreTrainedConfig:
+    """`read_config` for a job, whose model may be gone and whose log is to stay short."""
+    if not folder.is_dir():
+        raise InputError(
+            f"The model's folder {folder} is gone. To fetch it again, add "
+            "`--forcerun fetch_model` to the command."
+        )
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return read_config(folder)
 
 
 def read_config(folder: Path) -> PreTrainedConfig:
@@ -26,19 +53,41 @@ def read_config(folder: Path) -> PreTrainedConfig:
         ) from error
 
 
-def load_network(folder: Path, dtype: str = "float32", seed: int | None = None) -> PreTrainedModel:
-    """Load the `text_stack` of a model, on the GPUs if there are any.
+def load_network(
+    folder: Path, dtype: str = "float32", seed: int | None = None, *, with_head: bool = False
+) -> PreTrainedModel:
+    """Load the `text_stack` of a model, or all of a causal one, on the GPUs if there are any.
 
     With a ``seed``, its weights are drawn as they were before its training.
     """
     if seed is None:
-        network = _trained(folder, getattr(torch, dtype))
+        network = _trained(folder, getattr(torch, dtype), with_head)
     else:
+        make = AutoModelForCausalLM.from_config if with_head else build
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(seed)
-            network = text_stack(build(read_config(folder), dtype=getattr(torch, dtype)))
+            model = make(read_config(folder), dtype=getattr(torch, dtype))
+        network = model if with_head else text_stack(model)
     network.config.use_cache = False
     return _place(network.eval())
+
+
+def sizes_of(config: PreTrainedConfig) -> dict[str, int]:
+    return {name: getattr(config, key, 0) for name, key in SIZES.items()}
+
+
+def check_finite(values: FloatArray, folder: Path, dtype: str) -> FloatArray:
+    if not np.isfinite(values).all():
+        raise InputError(f"{folder} gave NaN or infinity in {dtype}. Check its weights.")
+    return values
+
+
+def not_causal(folder: str | Path) -> InputError:
+    return InputError(
+        f"models: {folder} does not predict each token from the earlier ones alone, so it has no "
+        "surprisal. Use a causal model, or give this one representations of its own, as in "
+        "{id: MODEL, representations: [hs]}."
+    )
 
 
 def build(config: PreTrainedConfig, **settings: Any) -> PreTrainedModel:
@@ -48,7 +97,7 @@ def build(config: PreTrainedConfig, **settings: Any) -> PreTrainedModel:
 
 
 def text_stack(model: PreTrainedModel) -> PreTrainedModel:
-    """The part that reads text. Of an encoder and a decoder, it is the encoder."""
+    """The part that reads text, or hears sound. Of an encoder and a decoder, it is the encoder."""
     if model.config.is_encoder_decoder or type(model).__name__.endswith("EncoderModel"):
         model = model.get_encoder()
     for name in (*TEXT_PARTS, "model"):
@@ -81,15 +130,16 @@ def _class_of(config: PreTrainedConfig) -> Any:
     return getattr(transformers, saved, AutoModel) if has_parts else AutoModel
 
 
-def _trained(folder: Path, dtype: torch.dtype) -> PreTrainedModel:
-    model, loaded = _class_of(read_config(folder)).from_pretrained(
+def _trained(folder: Path, dtype: torch.dtype, with_head: bool) -> PreTrainedModel:
+    kind = AutoModelForCausalLM if with_head else _class_of(read_config(folder))
+    model, loaded = kind.from_pretrained(
         folder, output_loading_info=True, dtype=dtype, trust_remote_code=False
     )
-    # Transformers fills in missing weights at random. The pooler comes after the hidden states.
-    network = text_stack(model)
+    # Transformers fills in missing weights at random.
+    network = model if with_head else text_stack(model)
     prefix = next(f"{name}.".lstrip(".") for name, own in model.named_modules() if own is network)
     used = [key for key in loaded["missing_keys"] if key.startswith(prefix)]
-    if missing := sorted(key for key in used if not key.startswith(f"{prefix}pooler")):
+    if missing := sorted(k for k in used if not k.removeprefix(prefix).startswith(UNUSED_WEIGHTS)):
         raise InputError(
             f"models: {folder} lacks {len(missing)} weights, such as {missing[0]}. "
             "Save or download the model again."

@@ -1,4 +1,4 @@
-"""A language model's features on disk. They do not depend on the length of any scan."""
+"""A model's features on disk. They do not depend on the length of any scan."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -64,6 +64,12 @@ def read_features(path: str | Path) -> dict[str, StoryFeatures]:
     """Read a features file, by story."""
     with open_stored(path, "features") as file:
         return {story: StoryFeatures.read(group) for story, group in file.items()}
+
+
+def stored_depth(path: str | Path) -> int:
+    """The layers of the model that a features file is from."""
+    with open_stored(path, "features") as file:
+        return int(next(iter(file.values())).attrs["layers"])
 
 
 def stored_layers(group: h5py.Group) -> list[int]:

@@ -15,6 +15,8 @@ NUMPY_MB, TORCH_MB = 600, 1500
 BYTES = {"bfloat16": 2, "float16": 2}
 TOKENS_PER_WORD = 2
 """With room for the special tokens, and for the overlap of a causal model's windows."""
+TOKENS_PER_SECOND = 100
+"""Of audio. A speech model has 50 states, and its convolutions may cost as much again."""
 
 
 class Needs(NamedTuple):
@@ -34,6 +36,12 @@ def reading(paths: Iterable[Path]) -> Needs:
     sizes = {path: megabytes([path]) for path in paths}
     unsplit = [size for path, size in sizes.items() if {".gii", ".dtseries"} & {*path.suffixes}]
     return Needs(2 * NUMPY_MB + 8 * max(unsplit, default=0), 10 + sum(sizes.values()) / 500)
+
+
+def measuring(paths: Iterable[Path]) -> Needs:
+    """Decoding audio or a table, one story at a time. Word vectors are read a line at a time."""
+    sizes = [megabytes([path]) for path in paths]
+    return Needs(3 * NUMPY_MB + 20 * min(max(sizes), 300), 10 + sum(sizes) / 100)
 
 
 def comparing(paths: Iterable[Path]) -> Needs:

@@ -10,12 +10,14 @@ from lexicortex.evaluation.fits import FitLabels
 from lexicortex.evaluation.targets import Targets
 from lexicortex.features.extracted import Extracted
 from lexicortex.features.feature_set import FeatureLabels, FeatureSet
+from lexicortex.features.measure import Measured
 from lexicortex.features.own import OwnFeatures
 from lexicortex.features.registry import CONTROLS
 from lexicortex.jobs.data import CheckData, LagScores, NameTargets, PrepareAnatomy, PrepareResponses
 from lexicortex.jobs.features import ExtractFeatures, ImportFeatures
 from lexicortex.jobs.fits import FitJob, Scores
 from lexicortex.jobs.group import CompareListeners, GroupScores
+from lexicortex.jobs.measures import MeasureFeatures
 from lexicortex.jobs.plan import Plan
 from lexicortex.jobs.shared import FetchModel, plan_downloads, plan_provenance
 from lexicortex.jobs.simulation import SimulateAnatomy, SimulateResponses, SimulateWords
@@ -34,6 +36,7 @@ class Analysis:
     words : by story
     responses, anatomy, names, lags : by subject
     features : by model and representation
+    measures : by name, the values of each set that needs no network, and its counts of words
     cells : the fit for each seed, by their labels
     targets : what the subjects' columns are
     listeners, isc, group : two files and a job, if there are several subjects
@@ -61,6 +64,10 @@ class Analysis:
         checked = plan.add(CheckData(results, sources.checks(files), after=[*map(Path, files)]))
         lists = plan_provenance(plan, study, sources.paths)
         self.records += [job.output for job in (checked, *lists)]
+        self.measures = {
+            name: plan.add(MeasureFeatures(results, name, own)).outputs
+            for name, own in sources.measures().items()
+        }
         self._prepare()
         for model in study.networks:
             for kind in study.kinds_of(model):
@@ -71,9 +78,8 @@ class Analysis:
         for job in chain(*self._fits.values()):
             plan.add(job)
         fits, fdr = [path for cell in self.cells.values() for path in cell], study.statistics.fdr
-        scores = Scores(
-            results, fits, study.ev_threshold, fdr, study.named_contrasts, after=checked.outputs
-        )
+        compared = study.named_contrasts, study.all_partitions
+        scores = Scores(results, fits, study.ev_threshold, fdr, *compared, after=checked.outputs)
         self.scores, self.tests = plan.add(scores).outputs
         self._compare()
 
@@ -156,7 +162,7 @@ class Analysis:
         add, results, study = self.plan.add, self.plan.results, self.study
         own, imported = study.networks[model], self.sources.imported.get(model)
         recipe = study.recipe(model, kind)
-        common = results, model, kind, recipe, self.words, self.sources.timing
+        common = results, model, kind, recipe, self.sources.stimuli(model), self.sources.timing
         if imported:
             copy = ImportFeatures(*common, Path(imported[kind]), own.id, own.revision)
             features, record = add(copy).outputs
@@ -210,13 +216,15 @@ class Analysis:
             self._fits[job.design].append(job)
 
     def _feature_set(self, subject: str, labels: FeatureLabels) -> FeatureSet:
-        study, (model, kind, control, control_of) = self.study, labels
+        study, (model, kind, control, control_of, _) = self.study, labels
         words, source = self._heard(subject), None
+        if model in self.measures:
+            return Measured(self.measures[model][0])
         if kind == "own":
             return OwnFeatures({story: Path(self.sources.arrays[model][story]) for story in words})
         if kind != "control":
             file = self.features[model if model in study.networks else control_of, kind]
-            own = study.in_context.get(kind)
+            own = study.layering(model, kind)
             source = Extracted(file, own.combine) if own else Extracted(file)
             if not control:
                 return source

@@ -22,7 +22,7 @@ class FeaturesJob(Job):
     model: str
     representation: str
     recipe: Recipe
-    words: Mapping[str, WordFile]
+    stimuli: Mapping[str, WordFile | Path]
     timing: Mapping[str, Timing]
 
 
@@ -34,17 +34,22 @@ class ExtractFeatures(FeaturesJob):
     def run(self) -> None:
         from lexicortex.features.cache import extract_features
 
-        stories = self.recipe.read_stories(self.words, self.timing)
+        stories = self.recipe.read_stories(self.stimuli, self.timing)
         extract_features(self.output, Checkpoint.read(self.checkpoint), self.recipe, stories)
 
     def needs(self) -> needs.Needs:
+        from lexicortex.stimulus.audio import audio_seconds
+
         try:
-            stories = self.recipe.read_stories(self.words, self.timing)
+            stories = self.recipe.read_stories(self.stimuli, self.timing).values()
+            seconds = [audio_seconds(own) for own, _ in stories if isinstance(own, Path)]
+            n_words = sum(len(own) for own, _ in stories if not isinstance(own, Path))
         except InputError:  # the check of the data says why
-            stories = {}
-        n_tokens = needs.TOKENS_PER_WORD * sum(len(words) for words, _ in stories.values())
+            seconds, n_words = [], 0
+        n_tokens = needs.TOKENS_PER_WORD * n_words + needs.TOKENS_PER_SECOND * sum(seconds)
         dtype, window = self.recipe.dtype, self.recipe.representation.passes
-        return needs.model(self.checkpoint, dtype, n_tokens, table_only=not self.gpu, window=window)
+        own = needs.model(self.checkpoint, dtype, n_tokens, table_only=not self.gpu, window=window)
+        return own._replace(mem_mb=own.mem_mb + max(seconds, default=0) / 2)
 
     def threads(self, cores: int) -> int:
         return 8 if self.gpu else 1
@@ -73,7 +78,7 @@ class ImportFeatures(FeaturesJob):
 
         from lexicortex.features.importing import check_features
 
-        stories = self.recipe.read_stories(self.words, self.timing)
+        stories = self.recipe.read_stories(self.stimuli, self.timing)
         found = check_features(
             self.source, self.recipe, stories, id=self.id, revision=self.revision
         )

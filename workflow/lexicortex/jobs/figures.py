@@ -11,6 +11,7 @@ from lexicortex.evaluation.fits import read_fit
 from lexicortex.evaluation.responses import Responses
 from lexicortex.evaluation.targets import read_target_names
 from lexicortex.jobs.job import Summary, figure_files
+from lexicortex.statistics.partition import Partition
 
 
 class ReliabilityFigures(Summary):
@@ -97,12 +98,14 @@ class ScoreMaps(Summary):
     ev_threshold: float
     colormap: str
     unit: str
+    partitions: Sequence[Partition] = ()
 
     def run(self) -> None:
         from lexicortex.reporting.maps import Mapper
 
         mapper = Mapper(self.anatomy, self.ev_threshold, self.colormap, self.unit, self.names)
-        getattr(mapper, self.shows)(self.stem, [[*map(read_fit, cell)] for cell in self.cells])
+        cells = [[*map(read_fit, cell)] for cell in self.cells]
+        getattr(mapper, self.shows)(self.stem, cells, *self.partitions)
 
 
 class EvMap(Summary):

@@ -13,6 +13,7 @@ from lexicortex.jobs.job import Job, Summary
 from lexicortex.models.mapping import Training
 from lexicortex.protocols.protocol import Protocol
 from lexicortex.statistics.pairs import Contrast
+from lexicortex.statistics.partition import Partition
 
 
 class FitJob(Job):
@@ -99,6 +100,7 @@ class Scores(Summary):
     ev_threshold: float
     fdr: float
     contrasts: Sequence[Contrast] = ()
+    partitions: Sequence[Partition] = ()
 
     def run(self) -> None:
         from lexicortex.evaluation.scores import mean_scores
@@ -109,4 +111,4 @@ class Scores(Summary):
             (read_fit(path, SCORED) for path in self.fits), self.ev_threshold, self.fdr
         )
         write_tsv(scores.drop(columns="errors"), self.outputs[0])
-        write_tsv(contrast_scores(scores, self.contrasts), self.outputs[1])
+        write_tsv(contrast_scores(scores, self.contrasts, self.partitions), self.outputs[1])

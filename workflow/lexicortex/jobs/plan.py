@@ -9,7 +9,10 @@ from lexicortex.errors import InputError, suggest
 from lexicortex.jobs.job import Job
 from lexicortex.storage.records import VIEWS, Audit, remove_views
 
-STAGES = {"features": ("extract_features", "import_features"), "transcripts": ("draft_transcript",)}
+STAGES = {
+    "features": ("extract_features", "import_features", "measure_features"),
+    "transcripts": ("draft_transcript",),
+}
 """Targets that stand for all the jobs of some rules."""
 
 

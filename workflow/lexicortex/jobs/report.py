@@ -12,7 +12,9 @@ from lexicortex.jobs import figures, tables
 from lexicortex.jobs import group_views as views
 from lexicortex.jobs.analysis import Analysis
 from lexicortex.jobs.job import Job
+from lexicortex.jobs.measures import CoverageTable
 from lexicortex.jobs.plan import Plan
+from lexicortex.jobs.sweeps import DepthViews
 from lexicortex.models.registry import JOINT, MAPPINGS
 from lexicortex.protocols.registry import PUBLISHED
 from lexicortex.reporting.choices import MapChoice, drawn_subjects, table_names
@@ -61,7 +63,7 @@ class Report:
         yield tables.StudyTables(
             results,
             self._responses,
-            {m.name: analysis.features[m.name, study.kinds_of(m.name)[0]] for m in study.models},
+            {name: analysis.features[name, study.kinds_of(name)[0]] for name in study.readers},
             story,
             analysis.words[story],
             timing[story],
@@ -77,6 +79,8 @@ class Report:
             stories = analysis.sources.stories
             words = [Path(p) for own in stories.values() for p in (own.heard, own.reference) if p]
             yield tables.TranscriptTable(results, stories, timing, synthesised, after=words)
+        if counts := {name: own for name, (_, own) in analysis.measures.items()}:
+            yield CoverageTable(results, counts)
         if anatomy := self._of_drawn(analysis.anatomy):
             yield figures.EvMap(results, anatomy, {s: self._responses[s] for s in anatomy})
 
@@ -93,13 +97,17 @@ class Report:
         if swept := [own for own in study.feature_sets if study.is_sweep(own) and not own.control]:
             fits = [path for own in swept for path in self._leading(own, study.directions[0])]
             yield figures.LayerFigure(results, fits, unit)
+            if study.held_out and "encoding" in study.directions:
+                yield self._depth(swept)
         if not study.held_out:
             return
         decodes, segment = "decoding" in study.directions, study.in_trs(study.statistics.segment)
         kinds = ["intervals", "paired"]
-        kinds += ["partition"] * bool(study.banded.partition) + ["identification"] * decodes
+        kinds += ["partition"] * bool(study.all_partitions) + ["identification"] * decodes
         each, fdr = list(product(kinds, study.held_out)), study.statistics.fdr
-        yield tables.EvidenceTables(results, scores, tests, each, fdr, segment * dataset.tr)
+        yield tables.EvidenceTables(
+            results, scores, tests, each, fdr, segment * dataset.tr, study.all_partitions
+        )
         if decodes:
             runs = (run for s in self._drawn for run in analysis.sources.runs(s))
             tested = (run for run in runs if run.story == self._drawn[run.subject][1])
@@ -108,6 +116,20 @@ class Report:
             }
             fits = self._leading(self._choice.main, "decoding")
             yield tables.PassageTable(results, fits, heard, segment)
+
+    def _depth(self, swept: list[FeatureLabels]) -> Job:
+        analysis, study = self._analysis, self._study
+        rest = self._choice.mapping, study.strictest_protocol
+        labels = [FitLabels(*own, *rest) for own in product(study.dataset.subjects, swept)]
+        return DepthViews(
+            self._results,
+            {own: analysis.cells[own] for own in labels},
+            {own[:2]: analysis.features[own[:2]] for own in swept},
+            analysis.targets,
+            [self._choice.subject],
+            study.statistics.fdr,
+            study.dataset.unit,
+        )
 
     def _of_group(self) -> Iterator[Job]:
         analysis, study, results, choice = self._analysis, self._study, self._results, self._choice
@@ -192,7 +214,8 @@ class Report:
         anatomy = {own.subject: known[own.subject] for own in cells if own.subject in known}
         names = {s: analysis.names[s] for s in {own.subject: 0 for own in cells} if analysis.names}
         looks = study.ev_threshold, study.maps.colormap, study.dataset.unit
-        return figures.ScoreMaps(self._results, name, shows, fits, anatomy, names, *looks)
+        parts = study.all_partitions if shows == "partitions" else ()
+        return figures.ScoreMaps(self._results, name, shows, fits, anatomy, names, *looks, parts)
 
     def _encoded(self, subject: str) -> list[list[Path]]:
         return [seeds for own, seeds in self._cells[subject].items() if own.direction == "encoding"]

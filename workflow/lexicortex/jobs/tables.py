@@ -9,6 +9,7 @@ from lexicortex.evaluation.responses import Responses
 from lexicortex.jobs.job import Summary, table_files
 from lexicortex.reporting.choices import ScoreTable
 from lexicortex.settings import StudySettings
+from lexicortex.statistics.partition import Partition
 from lexicortex.stimulus.timing import Timing
 from lexicortex.stimulus.word_file import WordFile
 from lexicortex.storage.atomic import write_text
@@ -69,6 +70,7 @@ class EvidenceTables(Summary):
     tables: Sequence[tuple[str, str]]
     fdr: float
     segment: float
+    partitions: Sequence[Partition] = ()
 
     @property
     def patterns(self) -> Sequence[str]:
@@ -88,7 +90,7 @@ class EvidenceTables(Summary):
                 case "paired":
                     table = tables.paired_table(tests)
                 case "partition":
-                    table = tables.partition_table(tests)
+                    table = tables.partition_table(tests, self.partitions)
                 case _:
                     table = tables.identification_table(scores, self.segment)
             table.save(self.output.parent / f"{kind}_{protocol}")

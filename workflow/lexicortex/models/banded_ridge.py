@@ -112,9 +112,11 @@ class BandedRidge(BaseMapping):
         self._fitted = np.zeros(len(least), bool)
         for targets, own in kept.values():
             self._fitted[targets] = own.coordinates.any(axis=0)
-        self._explained = -least.mean() / sum(len(validation) for _, validation in folds)
+        n_validated = sum(len(validation) for _, validation in folds)
+        self._explained, self._of_each = -least.mean() / n_validated, -least / n_validated
         if self.shared:
             ((number, (targets, first)),) = kept.items()
+            self._of_each = -first.errors / n_validated
             design = self._design(bands, self._weightings[number], rows)
             self._models = {number: (targets, SharedRidge(design, Y, folds, first, self.shared))}
             self._alphas[:] = first.common_alpha
@@ -143,6 +145,7 @@ class BandedRidge(BaseMapping):
             "alphas": np.where(self._fitted, self._alphas, np.nan),
             "band_weights": np.where(self._fitted, self._weightings[self._winner].T, np.nan),
             "validation_r2": np.array(self._explained),
+            "voxel_validation_r2": self._of_each,
         }
 
     def _split(self, X: Columns) -> list[FloatArray]:

@@ -60,12 +60,13 @@ class DelayedRidge(BaseMapping):
 
     def learned(self) -> dict[str, FloatArray]:
         """Each target's alpha, or NaN where the target held nothing to fit; and the share of the
-        z-scored targets' variance that was explained on the folds.
+        z-scored targets' variance that was explained on the folds, in all and for each.
         """
         fitted = self._ridge.coordinates.any(axis=0)
         return {
             "alphas": np.where(fitted, self._ridge.alphas, np.nan),
             "validation_r2": np.array(-self._ridge.errors.mean() / self._n_validated),
+            "voxel_validation_r2": -self._ridge.errors / self._n_validated,
         }
 
     def _fit(self, X: Columns, Y: Columns, rows: Rows, folds: Sequence[Fold]) -> None:

@@ -62,7 +62,9 @@ class BaseMapping(ABC):
     def _predict(self, X: Columns, rows: Rows) -> FloatArray: ...
 
     def learned(self) -> Mapping[str, NDArray[Any]]:
-        """Arrays for the fit file. A choice among layers goes by ``validation_r2``."""
+        """Arrays for the fit file. A choice among layers goes by ``validation_r2``, and each
+        voxel's by ``voxel_validation_r2``.
+        """
         return {}
 
     def fit(

@@ -49,13 +49,13 @@ class Scale:
         colors = ScalarMappable(Normalize(-limit if signed else 0, limit), colormap)
         return cls(label, colors, bins.tolist())
 
-    def add_bar(self, canvas: Figure, beneath: Sequence[Axes]) -> None:
+    def add_bar(self, canvas: Figure, beneath: Sequence[Axes], *, extend: bool = True) -> None:
         canvas.colorbar(
             self.colors,
             ax=beneath,
             location="bottom",
             label=self.label,
-            extend="both" if self.colors.norm.vmin else "max",
+            extend=("both" if self.colors.norm.vmin else "max") if extend else "neither",
             shrink=0.6,
             aspect=40,
             pad=0.01,

@@ -10,7 +10,6 @@ from lexicortex.evaluation.fits import FitLabels
 from lexicortex.features.feature_set import FeatureLabels
 from lexicortex.models.registry import JOINT, MAPPINGS
 from lexicortex.settings import StudySettings
-from lexicortex.statistics.partition import PARTITION_FITS
 
 PAPER_BEST = ("roberta-large", "roberta-base")
 PAPER_PAIR = ["roberta-base", "gpt2"]
@@ -46,7 +45,7 @@ def table_names(study: StudySettings, protocol: str) -> dict[str, ScoreTable]:
 class MapChoice:
     """Figure 3 shows ``main`` in each subject, and the other maps show ``subject``.
 
-    ``difference`` alternates IE and HS, and ``partition`` has four joint fits for each model.
+    ``difference`` alternates IE and HS, and ``partition`` has the fits of every partition.
     Either may be empty.
     """
 
@@ -61,28 +60,26 @@ class MapChoice:
     @classmethod
     def of(cls, study: StudySettings) -> Self:
         maps, sets = study.maps, {own[:2]: own for own in study.feature_sets}
-        names = [*(model.name for model in study.models), *study.features] or [m for m, _ in sets]
+        names = [*dict.fromkeys(own.model for own in sets.values() if own.role == "model")]
+        names = names or [model for model, _ in sets]
         model = maps.model or next(name for name in (*PAPER_BEST, *names) if name in names)
         compare = maps.compare or (PAPER_PAIR if set(PAPER_PAIR) <= set(names) else names[:2])
         kinds = [kind for name, kind in sets if name == model]
         kind = next(kind for kind in (maps.representation, "hs", *kinds) if kind in kinds)
         pairs = [[(name, "ie"), (name, "hs")] for name in compare]
-        joint = {own[:2]: own for own in study.banded_sets}
         return cls(
             maps.mapping or study.mappings[0],
             maps.subject or study.dataset.subjects[-1],
             sets[model, kind],
             figure4=[own for name in compare for own in sets.values() if own.model == name],
             difference=[sets[own] for pair in pairs if {*pair} <= sets.keys() for own in pair],
-            partition=[
-                joint[own]
-                for name, last in joint
-                if last == PARTITION_FITS[-1]
-                for own in (("word_rate", "control"), *product([name], PARTITION_FITS))
-            ],
+            partition=[*dict.fromkeys(fit for own in study.all_partitions for fit in own.fits)],
             region_columns=[
                 *dict.fromkeys(
-                    [(model, kind), *(f for f in sets if f[0] in (model, *study.controls))]
+                    [
+                        (model, kind),
+                        *(f for f in sets if f[0] in (model, *study.baselines, *study.controls)),
+                    ]
                 )
             ],
         )

@@ -12,7 +12,7 @@ from lexicortex.protocols.registry import PROTOCOLS
 from lexicortex.reporting.heldout import leading
 from lexicortex.reporting.names import VOXELS, feature_name
 from lexicortex.reporting.table import MISSING, SIMULATED, Table, number
-from lexicortex.statistics.partition import PARTS
+from lexicortex.statistics.partition import Partition
 
 CELL = ["subject", "direction", "mapping", "model", "representation", "voxels"]
 INTERVALS = "Brackets hold 95% intervals, from resampling groups of frequencies within the subject."
@@ -51,19 +51,21 @@ def paired_table(tests: pd.DataFrame) -> Table:
     )
 
 
-def partition_table(tests: pd.DataFrame) -> Table:
-    data = leading(tests.query("contrast == 'partition'"))
-    shown = data.assign(text=[_interval(row, ".2f", 100) for row in data.itertuples()])
-    texts = shown.set_index(["subject", "model", "representation"]).text
+def partition_table(tests: pd.DataFrame, partitions: Sequence[Partition]) -> Table:
+    labels = {(own.name, part.name): part.label for own in partitions for part in own.parts}
     return _table(
-        data,
-        "Percent of held-out variance explained by word rate, and beyond it by a model's IE alone, "
-        f"its HS alone, or either. Encoding with banded ridge. {INTERVALS} A part is negative "
+        leading(tests.query("contrast == 'partition'")),
+        "Percent of held-out variance that one group of features alone explains, or that any of "
+        f"several does and no other. Encoding with banded ridge. {INTERVALS} A part is negative "
         "where a band costs more in noise than it adds.",
-        ["Model", *PARTS.values()],
-        lambda row: [row.model, *(texts[row.subject, row.model, part] for part in PARTS)],
-        n_labels=1,
-        shown=data.drop_duplicates(["subject", "model"]),
+        ["Partition", "Part", "Percent", "q"],
+        lambda row: [
+            row.model,
+            labels[row.model, row.representation],
+            _interval(row, ".2f", 100),
+            _p(row.q),
+        ],
+        n_labels=2,
     )
 
 

@@ -15,6 +15,7 @@ from lexicortex.storage.atomic import atomic_write
 
 # From Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREY = "#0072B2", "#D55E00", "#999999"
+PALETTE = (BLUE, ORANGE, "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 PAGE_WIDTH = 7.2
 NO_REPEATS = "EV needs at least two\nrepeats of the test story."
 

@@ -1,6 +1,6 @@
 """What the held-out scores and their tests say, in words."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
@@ -9,7 +9,7 @@ from lexicortex.reporting.heldout import Comparison
 from lexicortex.reporting.names import feature_name
 from lexicortex.reporting.sentences import listed, span, subjects
 from lexicortex.reporting.table import number
-from lexicortex.statistics.partition import PARTS
+from lexicortex.statistics.partition import Partition
 
 
 def headline(comparison: Comparison, fdr: float, unit: str = "voxels") -> Iterator[str]:
@@ -26,6 +26,10 @@ def headline(comparison: Comparison, fdr: float, unit: str = "voxels") -> Iterat
         yield from _best_model(feature_name(*best), models.loc[best], own, comparison.controls)
         if len(shares := 100 * comparison.significant.loc[best].dropna()):
             yield f"Of all {unit}, it predicts {span(shares, '.1f')}% above chance."
+    is_baseline = [model in comparison.baselines for model, _ in controls.index]
+    if (baselines := controls.loc[is_baseline]).size:
+        levels = (f"{name} has r = {_level(row)}" for (name, _), row in baselines.iterrows())
+        yield f"Of the baselines, {', and '.join(levels)}."
     if (plain := controls.query("representation == 'control'")).size:
         levels = (f"{name} has r = {_level(row)}" for (name, _), row in plain.iterrows())
         yield f"Of the controls, {', and '.join(levels)}."
@@ -49,19 +53,22 @@ def describe(comparison: Comparison, fdr: float, unit: str = "voxels") -> Iterat
         yield "Feature sets that lack a score for some subject are left out here."
 
 
-def describe_partition(tests: pd.DataFrame, fdr: float) -> Iterator[str]:
-    """For each model, the parts of its variance that are reliably above zero."""
-    for model, own in tests.groupby("model", sort=False):
-        if (own := _with_verdicts(own, fdr)).empty:
-            yield f"The test side is too short to test the parts of {model}'s variance."
+def describe_partition(
+    tests: pd.DataFrame, partitions: Sequence[Partition], fdr: float
+) -> Iterator[str]:
+    """For each partition, its parts, and in whom they are reliably above zero."""
+    for name, parts in partitions:
+        if (own := _with_verdicts(tests[tests.model == name], fdr)).empty:
+            yield f"The test side is too short to test the parts of {name}."
             continue
-        found = own.groupby("representation").above.agg(["sum", "size"]).reindex(list(PARTS))
-        counts = found.fillna(0).astype(int).values[1:]
-        ie, hs, either = (subjects(*count) for count in counts)
-        yield (
-            f"Beyond word rate, {model}'s HS reliably explains variance of its own in {hs}, and "
-            f"its IE in {ie}. They have a reliable part in common in {either}."
+        each = ((part.label, own[own.representation == part.name]) for part in parts)
+        told = (
+            f"{label}, {number(100 * rows.value.mean(), '.2f')}%, reliably above zero in "
+            + subjects(rows.above.sum(), len(rows))
+            for label, rows in each
+            if len(rows)
         )
+        yield f"In {name}, the variance that is explained by: {'; '.join(told)}."
 
 
 def _scored(comparison: Comparison) -> pd.DataFrame:

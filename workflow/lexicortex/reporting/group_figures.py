@@ -38,7 +38,7 @@ def plot_group(stem: str | Path, view: GroupView, scores: pd.DataFrame) -> None:
             else:
                 each, color = (
                     r[row.model, row.representation, row.mapping],
-                    GREY if row.control else BLUE,
+                    BLUE if row.role == "model" else GREY,
                 )
             size, alpha = (4, 0.6) if len(r) < 60 else (2, 0.35)
             axes.plot(each, place + jitter, "o", c=color, ms=size, mew=0, alpha=alpha)

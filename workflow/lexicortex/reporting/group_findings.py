@@ -64,13 +64,13 @@ class GroupView:
 
     @property
     def best(self) -> Any:
-        """The model with the highest mean r, or else the best control."""
+        """The model with the highest mean r, or else the best of the others."""
         rows = (
             self.select("r")
             .query("representation != @CONTRAST")
             .sort_values("value", ascending=False)
         )
-        return next(rows.sort_values("role", ascending=False, kind="stable").itertuples())
+        return next((rows[rows.role == "model"] if "model" in {*rows.role} else rows).itertuples())
 
     def leading(self) -> list[str]:
         """The names of the best model, of the plain controls and of the named contrasts."""

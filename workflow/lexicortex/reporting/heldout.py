@@ -1,6 +1,6 @@
 """The held-out scores that the report leads with, one comparison at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 import pandas as pd
@@ -21,7 +21,7 @@ class Comparison:
 
     ``low`` and ``high`` hold each one's interval, and ``tests`` the tests of those means.
     ``n_voxels`` has each subject's count, and ``significant`` the share of all voxels that pass.
-    ``controls`` has what the sentences call each control, by its name.
+    ``controls`` has what the sentences call each control and each of ``baselines``, by its name.
     """
 
     protocol: str
@@ -35,6 +35,7 @@ class Comparison:
     n_voxels: pd.Series
     tests: pd.DataFrame
     controls: Mapping[str, str]
+    baselines: Collection[str] = ()
 
     def title(self, unit: str) -> str:
         voxels = VOXELS[self.voxels].replace("voxels", unit)
@@ -53,7 +54,7 @@ def comparisons(scores: pd.DataFrame, tests: pd.DataFrame) -> Iterator[Compariso
     scores = scores.assign(mapping=scores.mapping.map(family))
     controls = {
         row.model: f"its {row.control} control" if row.control_of else row.model
-        for row in scores[scores.role == "control"].itertuples()
+        for row in scores[scores.role != "model"].itertuples()
     }
     tests = tests.query("metric == 'r'")
     # A test between two mappings is told with the scores of the second.
@@ -80,6 +81,7 @@ def comparisons(scores: pd.DataFrame, tests: pd.DataFrame) -> Iterator[Compariso
                     n_voxels=cells.n_voxels.groupby("subject").max(),
                     tests=tests[(tests[list(labels)] == list(labels.values())).all(axis=1)],
                     controls=controls,
+                    baselines=set(own.model[own.role == "baseline"]),
                 )
 
 

@@ -16,7 +16,7 @@ from lexicortex.reporting.heldout import Comparison
 from lexicortex.reporting.names import feature_name
 
 COLORS = {"ie": ORANGE, "hs": BLUE, "own": "#009E73", "joint": "#CC79A7"}
-IN_CONTEXT = "#56B4E9"
+IN_CONTEXT, BASELINE = "#56B4E9", "#E69F00"
 MARKERS = "os^DvP<X>"
 
 
@@ -42,7 +42,11 @@ def plot_heldout(stem: str | Path, shown: Sequence[Comparison], unit: str, simul
 def _draw(axes: Axes, comparison: Comparison) -> dict[str, Artist]:
     r, rows = comparison.r, np.arange(len(comparison.r))
     colors = [
-        GREY if model in comparison.controls else COLORS.get(kind, IN_CONTEXT)
+        BASELINE
+        if model in comparison.baselines
+        else GREY
+        if model in comparison.controls
+        else COLORS.get(kind, IN_CONTEXT)
         for model, kind in r.index
     ]
     axes.barh(rows, r.mean(axis=1), 0.7, color=colors, alpha=0.55)

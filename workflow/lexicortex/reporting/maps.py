@@ -18,7 +18,7 @@ from lexicortex.reporting.brains import Layer, Scale, draw_brain, draw_histogram
 from lexicortex.reporting.figures import NO_REPEATS, explain_empty, figure, n_rows, panels
 from lexicortex.reporting.names import feature_name
 from lexicortex.reporting.parcels import MOST_BARS, draw_bars
-from lexicortex.statistics.partition import PARTS, partition
+from lexicortex.statistics.partition import Partition
 
 type Cells = Sequence[Sequence[Fit]]
 """Encoding fits. Each cell has one for each seed."""
@@ -50,16 +50,22 @@ class Mapper:
         ]
         self._plot(stem, differences, "r(IE) − r(HS)", cells[0][0])
 
-    def partitions(self, stem: str | Path, cells: Cells) -> None:
-        """The same for the parts of R². Each model has word rate's cell and `PARTITION_FITS`."""
-        layers = []
-        for first in range(0, len(cells), 4):
-            fits = [self._layer(cell, "r2") for cell in cells[first : first + 4]]
-            labels = cells[first + 1][0].labels
-            for part, values in list(partition(*(fit.values for fit in fits)).items())[1:]:
-                title = f"{labels['subject']}, {labels['model']}: {PARTS[part]}"
-                layers.append(replace(fits[0], title=title, values=values))
-        self._plot(stem, layers, "R² beyond word rate", cells[0][0])
+    def partitions(self, stem: str | Path, cells: Cells, *partitions: Partition) -> None:
+        """The same for the parts of R², from the cells of all the partitions' fits."""
+        fits = {
+            (cell[0].labels["model"], cell[0].labels["representation"]): self._layer(cell, "r2")
+            for cell in cells
+        }
+        layers = [
+            replace(
+                fits[part.added[0][:2]],
+                title=f"{cells[0][0].labels['subject']}, {own.name}: {part.label}",
+                values=part.of(lambda fit: fits[fit[:2]].values),
+            )
+            for own in partitions
+            for part in own.parts
+        ]
+        self._plot(stem, layers, "Part of R²", cells[0][0])
 
     @cached_property
     def _canvases(self) -> dict[str, Canvas | None]:

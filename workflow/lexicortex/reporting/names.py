@@ -4,6 +4,9 @@ VOXELS = {"all": "all voxels", "high_ev": "high-EV voxels"}
 METRICS = {"r": "r", "r2": "R²", "r_norm": "norm. r", "r2_norm": "norm. R²", "cosine": "CosSim"}
 KINDS = {
     "control": "(control)",
+    "baseline": "(baseline)",
+    "surprisal": "surprisal",
+    "audio": "audio",
     "joint": "(joint)",
     "own": "",
     "ie_rate": "IE and word rate",

@@ -79,7 +79,7 @@ def render_report(folder: Path, study: StudySettings, made: Collection[str]) -> 
         findings=[(own, list(describe(own, fdr, unit))) for own in compared],
         headlines=[(own, list(headline(own, fdr, unit))) for own in compared[:1]],
         partitions={
-            protocol: list(describe_partition(leading(own), fdr))
+            protocol: list(describe_partition(leading(own), study.all_partitions, fdr))
             for protocol, own in tests.query("contrast == 'partition'").groupby("protocol")
         },
         out_of_time=any(lag_warnings(s, peak, stories[s]) for s, peak in peaks.items()),

@@ -45,8 +45,10 @@ def score_table(
         data = data.merge(column[[*keys, *names]].rename(columns=names), "left", keys)
         digits[name] = DIGITS.get((direction, metric), 3)
 
-    kinds = [kind for kind in data.representation.unique() if kind not in ("own", "control")]
-    marked = data.assign(control=data.model.isin(own.model[own.role == "control"]))
+    marked = data.assign(role=data.model.map(dict(zip(own.model, own.role, strict=True))))
+    marked["control"] = marked.role != "model"
+    kinds = marked.representation[marked.role != "baseline"].unique()
+    kinds = [kind for kind in kinds if kind not in ("own", "control")]
     sentences = [
         SIMULATED if data.simulated.any() else "",
         f"{direction.capitalize()} with {MAPPINGS[mapping].label},",
@@ -73,7 +75,7 @@ def _subject_rows(data: pd.DataFrame, digits: dict[str, int], kinds: list[str]) 
     texts = {column: _mark(data, column, places) for column, places in digits.items()}
     rows: list[list[Cell]] = []
     for model, own in data.reset_index(drop=True).groupby("model", sort=False):
-        label = f"{model} (control)" if own.control.iloc[0] else model
+        label = f"{model} ({own.role.iloc[0]})" if own.control.iloc[0] else model
         if set(own.representation) < set(kinds):
             label += f", {'/'.join(own.representation).upper()}"
         cells = [[column[row] for row in own.index] for column in texts.values()]
@@ -85,7 +87,7 @@ def _subject_rows(data: pd.DataFrame, digits: dict[str, int], kinds: list[str]) 
 
 
 def _mark(data: pd.DataFrame, column: str, places: int) -> Sequence[Text]:
-    """Values that print alike share a mark, and controls take none."""
+    """Values that print alike share a mark, and controls and baselines take none."""
     shown = data[column].map(lambda value: round(float(value), places))
     rivals = shown.mask(data.control).groupby(data.representation)
     marked = []

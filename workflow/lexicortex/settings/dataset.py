@@ -27,7 +27,7 @@ from lexicortex.settings.scans import (
     TargetNames,
     Trim,
 )
-from lexicortex.settings.words import WordFormat
+from lexicortex.settings.words import Language, WordFormat
 
 # ds003020's timing, which its principal components and the simulator share.
 PUBLISHED_TIMING = {"tr": 2.0, "start": 10.0}
@@ -77,6 +77,7 @@ class Dataset(Section):
     test_story: Name = ""
     words: PathText | None = None
     word_format: WordFormat = WordFormat()
+    language: Language = "en"
     audio: PathText | None = None
     transcripts: PathText | None = None
     corrected: PathText | None = None

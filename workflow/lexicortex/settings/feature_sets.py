@@ -1,32 +1,41 @@
-"""The settings that say which feature sets a study has, and which of them are fitted together."""
+"""The settings that say which feature sets a study has."""
 
-from collections.abc import Sequence
-from typing import Annotated, Self
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from lexicortex.errors import suggest
 from lexicortex.features.feature_set import FeatureLabels, ModelControl
 from lexicortex.features.in_context import StatesInContext
+from lexicortex.features.measure import Measure
 from lexicortex.features.recipe import Recipe
-from lexicortex.features.registry import CONTROLS, REPRESENTATIONS
-from lexicortex.settings.features import InContext, LanguageModel, RepresentationName
+from lexicortex.features.registry import BASELINES, CONTROLS, REPRESENTATIONS
+from lexicortex.features.tabled import SUFFIXES, TabledFeatures
+from lexicortex.features.vectors import WordVectors
+from lexicortex.settings.features import (
+    Audio,
+    InContext,
+    LanguageModel,
+    OfLayers,
+    Representation,
+    RepresentationName,
+)
 from lexicortex.settings.fields import (
     AnyNumberOf,
     Choice,
     Name,
-    OneOrMore,
     PathText,
     Section,
     check_distinct,
     one_of,
+    with_fields,
 )
-from lexicortex.settings.fitting import Banded
-from lexicortex.statistics.pairs import KINDS
-from lexicortex.statistics.partition import PARTITION_FITS
+from lexicortex.stimulus.word_file import WordFile
 
 Control = Annotated[str, AfterValidator(one_of(CONTROLS))]
-Representation = Annotated[str, AfterValidator(one_of(REPRESENTATIONS))]
+Baseline = Annotated[str, AfterValidator(one_of(BASELINES))]
 PLAIN_CONTROLS = {
     name: FeatureLabels(name, "control", name)
     for name, own in CONTROLS.items()
@@ -34,63 +43,61 @@ PLAIN_CONTROLS = {
 }
 
 
-def band_name(features: FeatureLabels) -> str:
-    """What the config calls a feature set, as in ``gpt2/hs``."""
-    is_plain = features.representation in ("own", "control", "joint")
-    return features.model if is_plain else "/".join(features[:2])
-
-
 class FeatureSets(Section):
     models: AnyNumberOf[LanguageModel]
     features: dict[Name, PathText] = {}
+    vectors: dict[Name, PathText] = {}
     features_from: PathText | None = None
-    representations: AnyNumberOf[Choice[Representation]] = ["ie", "hs"]
+    representations: AnyNumberOf[Representation] = ["ie", "hs"]
     in_context: dict[RepresentationName, InContext] = {}
+    audio: Audio = Audio()
+    baselines: AnyNumberOf[Choice[Baseline]] = []
     controls: AnyNumberOf[Choice[Control]] = ["random", "word_rate"]
     lowercase: bool = True
-    banded: Banded = Banded()
-    contrasts: dict[Name, Annotated[list[OneOrMore[str]], Field(min_length=2, max_length=2)]] = {}
     seed: Annotated[int, Field(ge=0)] = 0
 
     @model_validator(mode="after")
-    def _check_feature_sets(self) -> Self:
-        for name, pair in self.contrasts.items():
-            first, second = map(self.contrast_side, pair)
-            if name in KINDS or first == second:
-                raise ValueError(
-                    f"contrasts.{name}: give it two sides that differ, and a name other than "
-                    f"{', '.join(KINDS)}."
-                )
-            lacking = [own.model for own in (first, second) if own in PLAIN_CONTROLS.values()]
-            self.controls = list(dict.fromkeys([*self.controls, *lacking]))
-        if not self.feature_sets:
-            raise ValueError("models: with no models and no controls, there is nothing to fit.")
+    def _give_each_model_its_representations(self) -> Self:
         names = [model.name for model in self.models]
         for name, own in self.in_context.items():
-            for model in set(own.models) - set(names):
+            for wrong in set(own.models) - set(names):
                 raise ValueError(
-                    f"in_context.{name}: no model is {model!r}. {suggest(model, names)}"
+                    f"in_context.{name}: no model is {wrong!r}. {suggest(wrong, names)}"
                 )
-        if unused := [name for name in names if not self.kinds_of(name)]:
-            raise ValueError(f"models: {unused[0]} is in no representations and no in_context.")
-        try:
-            controls = {"random", "word_rate", *self.controls}
-            check_distinct(
-                [*names, *self._model_controls, *self.features, *self.banded.joint, *controls]
-            )
-        except ValueError:
-            raise ValueError(
-                "models: two models or features have the same name, or one has a control's name. "
-                "Name each yourself, as in {id: org/model, name: my-name}."
-            ) from None
+        if self.is_mixed:
+            return self
+        for model in self.models:
+            if not (kinds := self.kinds_of(model.name)):
+                raise ValueError(
+                    f"models: {model.name} is in no representations and no in_context."
+                )
+            if len(kinds) > len({*kinds}):
+                raise ValueError(f"in_context: {model.name} has two representations of one name.")
+            if self.hears(model.name) and kinds[1:]:
+                raise ValueError(f"models: {model.name} cannot both hear audio and read text.")
+            if model.layers and not self.hears(model.name):
+                raise ValueError(
+                    f"models: {model.name} has layers, which are for the representation audio. "
+                    "Name a language model's under in_context."
+                )
+        if self.audio != Audio() and not any(map(self.hears, names)):
+            raise ValueError("audio has no effect. Add audio to representations.")
         return self
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether only the models' own files can tell which of them get audio, and which text."""
+        kinds = [REPRESENTATIONS[kind].needs_audio for kind in self.representations]
+        is_open = any(model.representations is None for model in self.models)
+        return is_open and any(kinds) and bool(self.in_context or not all(kinds))
 
     @property
     def feature_sets(self) -> list[FeatureLabels]:
         """In the order of the tables."""
         return [
             *(FeatureLabels(m.name, kind) for m in self.models for kind in self.kinds_of(m.name)),
-            *(FeatureLabels(name, "own") for name in self.features),
+            *(FeatureLabels(name, "own") for name in (*self.features, *self.vectors)),
+            *(FeatureLabels(name, "baseline", is_baseline=True) for name in self.baselines),
             *(
                 FeatureLabels(name, kind, control, model.name)
                 for name, (model, control) in self._model_controls.items()
@@ -99,48 +106,65 @@ class FeatureSets(Section):
             *(PLAIN_CONTROLS[name] for name in self.controls if name in PLAIN_CONTROLS),
         ]
 
-    @property
-    def banded_sets(self) -> dict[FeatureLabels, list[FeatureLabels]]:
-        """The feature sets that are the bands of each joint fit, by its labels."""
-        joint = self.banded.joint.items()
-        sets = {FeatureLabels(name, "joint"): [*map(self._band, own)] for name, own in joint}
-        for side in (side for pair in self.contrasts.values() for side in pair if side[1:]):
-            sets[self.contrast_side(side)] = [*map(self._band, side)]
-        for model in self.banded.partition:
-            ie, hs, rate = map(self._band, (f"{model}/ie", f"{model}/hs", "word_rate"))
-            sets[rate] = [rate]
-            for kind, bands in zip(PARTITION_FITS, ([ie], [hs], [ie, hs]), strict=True):
-                sets[ie._replace(representation=kind)] = [*bands, rate]
-        return sets
-
-    def contrast_side(self, names: Sequence[str]) -> FeatureLabels:
-        """A feature set or a joint fit. Several names are fitted together."""
-        if names[1:]:
-            bands = (band_name(self._band(name)).replace("/", "-") for name in names)
-            return FeatureLabels("+".join(bands), "joint")
-        joint = [FeatureLabels(name, "joint") for name in self.banded.joint]
-        return self._named("contrasts", names[0], joint)
-
-    def _named(self, key: str, name: str, others: Sequence[FeatureLabels] = ()) -> FeatureLabels:
-        known = {
-            band_name(own): own for own in (*PLAIN_CONTROLS.values(), *self.feature_sets, *others)
-        }
-        if not (found := {key.lower(): own for key, own in known.items()}.get(name.lower())):
-            raise ValueError(f"{key}: the study has no features {name!r}. {suggest(name, known)}")
-        return found
-
-    def _band(self, name: str) -> FeatureLabels:
-        band = self._named("banded", name)
-        if self.is_sweep(band):
+    def check_names(self, others: Sequence[str]) -> None:
+        if not self.feature_sets:
+            raise ValueError("models: with no models and no controls, there is nothing to fit.")
+        names = [*(model.name for model in self.models), *self._model_controls, *self.baselines]
+        controls = {"random", "word_rate", *self.controls}
+        try:
+            check_distinct([*names, *self.features, *self.vectors, *others, *controls])
+        except ValueError:
             raise ValueError(
-                f"banded: {name} chooses among layers, and a band cannot. Give it one layer, or "
-                "set its combine to mean or stack."
-            )
-        return band
+                "models: two models or features have the same name, or one has a control's name "
+                "or a baseline's. Name each yourself, as in {id: org/model, name: my-name}."
+            ) from None
+
+    def layering(self, name: str, kind: str) -> OfLayers | None:
+        """The settings of a model's representation, if it is one of layers."""
+        if kind in self.in_context or not REPRESENTATIONS[kind].needs_audio:
+            return self.in_context.get(kind)
+        return self.audio.model_copy(
+            update={"layers": self._model(name).layers or self.audio.layers}
+        )
 
     def is_sweep(self, features: FeatureLabels) -> bool:
-        own = self.in_context.get(features.representation)
-        return own is not None and own.is_sweep
+        name, kind = features.control_of or features.model, features.representation
+        own = name in self.networks and self.layering(name, kind)
+        return bool(own and own.is_sweep)
+
+    def hears(self, name: str) -> bool:
+        """Whether a model, or one of its controls, is given audio in place of words."""
+        return any(REPRESENTATIONS[kind].needs_audio for kind in self._plain_kinds(name))
+
+    @property
+    def readers(self) -> list[str]:
+        """The models that are given words."""
+        return [model.name for model in self.models if not self.hears(model.name)]
+
+    @property
+    def needs_audio(self) -> bool:
+        heard = (BASELINES[name].needs_audio for name in self.baselines)
+        return any(heard) or len(self.readers) < len(self.models)
+
+    @property
+    def tables(self) -> list[str]:
+        """Those of a user's own ``features`` that are tables. The others are arrays."""
+        return [name for name, path in self.features.items() if path.lower().endswith(SUFFIXES)]
+
+    def measures(
+        self,
+        words: Mapping[str, WordFile],
+        audio: Mapping[str, Path],
+        files: Mapping[str, Mapping[str, Path]],
+        language: str,
+    ) -> dict[str, Measure]:
+        """Each feature set that needs no network, by name. ``files`` has those of `tables`."""
+        given: dict[str, Any] = {"words": words, "audio": audio, "language": language}
+        return {
+            **{name: with_fields(BASELINES[name], **given) for name in self.baselines},
+            **{name: TabledFeatures(files[name], words) for name in self.tables},
+            **{n: WordVectors(Path(own), words, self.lowercase) for n, own in self.vectors.items()},
+        }
 
     @property
     def _model_controls(self) -> dict[str, tuple[LanguageModel, str]]:
@@ -156,17 +180,24 @@ class FeatureSets(Section):
 
     def kinds_of(self, name: str) -> list[str]:
         """The representations of a model, or of one of its controls."""
-        model = self._model_controls[name][0].name if name in self._model_controls else name
-        own = [kind for kind, own in self.in_context.items() if model in (own.models or [model])]
-        return [*self.representations, *own]
+        model, reads = self._model(name).name, self.is_mixed or not self.hears(name)
+        own = [k for k, own in self.in_context.items() if model in (own.models or [model] * reads)]
+        return [*self._plain_kinds(name), *own]
 
     def recipe(self, name: str, kind: str) -> Recipe:
         """What the features of one of `networks` depend on."""
-        if own := self.in_context.get(kind):
-            representation = StatesInContext(**own.model_dump(exclude={"models", "combine"}))
-        else:
-            representation = REPRESENTATIONS[kind]()
+        own = self.layering(name, kind)
+        taken = StatesInContext if kind in self.in_context else REPRESENTATIONS[kind]
+        representation = with_fields(taken, **own.model_dump() if own else {})
         seed = self.seed if name in self._model_controls else None
         is_run = representation.needs_network or seed is not None
         dtype = self.networks[name].dtype if is_run else "float32"
         return Recipe(representation, dtype, seed, self.lowercase)
+
+    def _model(self, name: str) -> LanguageModel:
+        named = (model for model in self.models if model.name == name)
+        return next(named, None) or self._model_controls[name][0]
+
+    def _plain_kinds(self, name: str) -> list[str]:
+        own = self._model(name).representations
+        return self.representations if own is None else own

@@ -1,4 +1,4 @@
-"""Settings for the language models, and for what is taken from them."""
+"""Settings for the language and speech models, and for what is taken from them."""
 
 import re
 from pathlib import Path
@@ -14,10 +14,11 @@ from lexicortex.settings.fields import (
     PathText,
     Section,
     check_name,
+    one_of,
 )
 from lexicortex.statistics.partition import PARTITION_FITS
 
-RESERVED = (*REPRESENTATIONS, "own", "control", "joint", *PARTITION_FITS)
+RESERVED = ("ie", "hs", "own", "control", "joint", *PARTITION_FITS)
 
 
 def _check_representation(name: str) -> str:
@@ -36,6 +37,8 @@ def _check_layer(layer: object) -> int | str:
 
 
 RepresentationName = Choice[Annotated[str, AfterValidator(_check_representation)]]
+Representation = Choice[Annotated[str, AfterValidator(one_of(REPRESENTATIONS))]]
+Layers = AnyNumberOf[Annotated[int | str, PlainValidator(_check_layer)]]
 
 
 class LanguageModel(Section):
@@ -43,6 +46,8 @@ class LanguageModel(Section):
     name: Name = ""
     revision: str | None = None
     dtype: Choice[Literal["float32", "bfloat16"]] = "float32"
+    representations: AnyNumberOf[Representation] | None = None
+    layers: Layers = []
 
     @model_validator(mode="before")
     @classmethod
@@ -55,10 +60,17 @@ class LanguageModel(Section):
         return self
 
 
-class InContext(Section):
-    models: AnyNumberOf[Name] = []
-    layers: AnyNumberOf[Annotated[int | str, PlainValidator(_check_layer)]] = []
+class OfLayers(Section):
+    layers: Layers = []
     combine: Choice[Literal["best", "mean", "stack"]] = "best"
+
+    @property
+    def is_sweep(self) -> bool:
+        return self.combine == "best" and (len(self.layers) > 1 or "all" in self.layers)
+
+
+class InContext(OfLayers):
+    models: AnyNumberOf[Name] = []
     context: Annotated[int, Field(ge=4, le=32_768)] | None = None
     future: Annotated[int, Field(ge=0, le=1000)] = 0
     pooling: Choice[Literal["last", "first", "mean"]] = "last"
@@ -69,6 +81,14 @@ class InContext(Section):
     def _accept_a_bare_name(cls, settings: Any) -> Any:
         return {} if settings is None else settings
 
-    @property
-    def is_sweep(self) -> bool:
-        return self.combine == "best" and (len(self.layers) > 1 or "all" in self.layers)
+
+class Audio(OfLayers):
+    window: Annotated[float, Field(ge=0.5, le=30, multiple_of=0.1)] = 8.0
+    frame: Annotated[float, Field(ge=0.1, le=4, multiple_of=0.1)] = 1.0
+    resampling: Choice[Literal["lanczos", "mean"]] = "lanczos"
+
+    @model_validator(mode="after")
+    def _hear_the_whole_frame(self) -> Self:
+        if self.frame > self.window:
+            raise ValueError("the window must hold the frame. Raise audio.window.")
+        return self

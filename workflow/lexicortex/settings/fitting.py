@@ -1,8 +1,8 @@
 """Settings for the mappings, and for the splits that test them."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from lexicortex.models.ridge import DEFAULT_ALPHAS
 from lexicortex.settings.fields import AnyNumberOf, Name, OneOrMore, Section
@@ -21,6 +21,15 @@ class Banded(Section):
     joint: dict[Name, Annotated[OneOrMore[str], Field(min_length=2, max_length=12)]] = {}
     partition: AnyNumberOf[Name] = []
     weightings: Annotated[int, Field(ge=1, le=1000)] = 16
+
+    @field_validator("partition", mode="before")
+    @classmethod
+    def _refuse_groups(cls, models: Any) -> Any:
+        if any(
+            isinstance(own, dict | list) for own in (models if type(models) is list else [models])
+        ):
+            raise ValueError("it takes models. Put groups of feature sets under partitions.")
+        return models
 
 
 class Recurrent(Section):

@@ -13,8 +13,8 @@ from lexicortex.models.mapping import Training
 from lexicortex.models.registry import JOINT, MAPPINGS, family
 from lexicortex.protocols.protocol import Protocol
 from lexicortex.protocols.registry import DEFAULTS, PROTOCOLS, PUBLISHED
+from lexicortex.settings.comparisons import Comparisons, band_name
 from lexicortex.settings.dataset import Dataset
-from lexicortex.settings.feature_sets import FeatureSets, band_name
 from lexicortex.settings.fields import (
     AnyNumberOf,
     Choice,
@@ -31,6 +31,7 @@ from lexicortex.statistics.pairs import Contrast
 
 DELAY_SECONDS = range(2, 9)
 MAX_CELLS = 100_000
+MORE_THAN = "model", "baseline"
 DEFAULT_WHISPER = "openai/whisper-small"
 MappingName = Annotated[str, AfterValidator(one_of([*dict.fromkeys(map(family, MAPPINGS))]))]
 ProtocolName = Annotated[str, AfterValidator(one_of(PROTOCOLS))]
@@ -77,7 +78,7 @@ class Data(Section):
     transcription: Transcription = Transcription()
 
 
-class StudySettings(FeatureSets, Data):
+class StudySettings(Comparisons, Data):
     mappings: OneOrMore[Choice[MappingName]] = ["ridge"]
     directions: OneOrMore[Choice[Literal["encoding", "decoding"]]] = ["encoding", "decoding"]
     protocols: OneOrMore[Choice[ProtocolName]] = []
@@ -122,6 +123,12 @@ class StudySettings(FeatureSets, Data):
                 raise ValueError("transcription and dataset.transcripts need dataset.audio.")
             if not self.whisper:
                 raise ValueError("transcription: name a Whisper model as transcription.model.")
+        if self.needs_audio and not dataset.audio:
+            has_none = dataset.source in ("local", "alice") or dataset.simulation.text
+            if has_none or (dataset.source == "simulated" and dataset.words):
+                raise ValueError(
+                    "envelope, spectrum and the representation audio need dataset.audio."
+                )
         return self
 
     @model_validator(mode="after")
@@ -140,7 +147,9 @@ class StudySettings(FeatureSets, Data):
         for name, path in self.features.items():
             check_pattern(f"features.{name}", path, {"story": self.dataset.stories})
         if self.banded_sets and not (self.held_out and "encoding" in self.directions):
-            raise ValueError("banded needs the direction encoding, and a held-out protocol.")
+            raise ValueError(
+                "banded or partitions needs the direction encoding, and a held-out protocol."
+            )
         if self.contrasts and not (self.held_out and "encoding" in self.directions):
             raise ValueError("contrasts need the direction encoding, and a held-out protocol.")
         for name in self.contrasts.keys() - {own.name for own in self.named_contrasts}:
@@ -152,10 +161,12 @@ class StudySettings(FeatureSets, Data):
     @model_validator(mode="after")
     def _map_what_is_fitted(self) -> Self:
         maps, fitted = self.maps, [own.model for own in self.feature_sets]
+        kinds = [*self.representations, *self.in_context]
+        kinds += [kind for model in self.models for kind in model.representations or ()]
         wanted: dict[str, tuple[Sequence[str | None], Sequence[str]]] = {
             "model": ([maps.model], fitted),
             "compare": (maps.compare, fitted),
-            "representation": ([maps.representation], [*self.representations, *self.in_context]),
+            "representation": ([maps.representation], kinds),
             "subject": ([maps.subject], self.dataset.subjects),
             "mapping": ([maps.mapping], self.mappings),
         }
@@ -169,8 +180,12 @@ class StudySettings(FeatureSets, Data):
 
     @property
     def whisper(self) -> str | None:
-        """The Whisper model, if the study transcribes anything."""
-        return self.transcription.model or (DEFAULT_WHISPER if self.dataset.audio else None)
+        """The Whisper model, if the study transcribes. Audio beside words may be for features."""
+        dataset = self.dataset
+        is_asked = dataset.transcripts or self.transcription != Transcription()
+        has_words = dataset.words or dataset.source not in ("local", "simulated")
+        transcribes = dataset.audio and (is_asked or not (has_words and self.needs_audio))
+        return self.transcription.model or (DEFAULT_WHISPER if transcribes else None)
 
     @property
     def has_group_view(self) -> bool:
@@ -183,12 +198,12 @@ class StudySettings(FeatureSets, Data):
         return [
             own
             for name, pair in self.contrasts.items()
-            for own in self._between(name, *map(self.contrast_side, pair))
+            for own in self._between(name, *map(self.group_fit, pair))
         ]
 
     @property
     def group_contrasts(self) -> list[Contrast]:
-        """Those, and each model less each control that suits it, unless that has a name."""
+        """Those, and each model less each baseline and suitable control, unless that is named."""
         named = {own[1:3] for own in self.named_contrasts}
         sets = [
             *self.feature_sets,
@@ -197,7 +212,7 @@ class StudySettings(FeatureSets, Data):
         return self.named_contrasts + [
             own._replace(is_named=False)
             for model, control in product(sets, repeat=2)
-            if control.control and not model.control
+            if (control.control and not model.control) or (model.role, control.role) == MORE_THAN
             if not control.control_of or (control.control_of, control.representation) == model[:2]
             for own in self._between(f"{band_name(model)} - {band_name(control)}", model, control)
             if own[1:3] not in named

@@ -1,8 +1,9 @@
-"""Settings for a file of words whose content leaves a choice open."""
+"""Settings for the words: their language, and a file whose content leaves a choice open."""
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, PlainValidator, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, PlainValidator, PositiveInt
 
 from lexicortex.settings.fields import AnyNumberOf, Choice, Section
 from lexicortex.stimulus.word_file import SECONDS
@@ -32,3 +33,12 @@ class WordFormat(Section):
     columns: dict[Role, Annotated[PositiveInt | str, BeforeValidator(_number_if_digits)]] = {}
     section: Text | None = None
     unit: Annotated[str | float, PlainValidator(_check_unit)] | None = None
+
+
+def _check_language(code: str) -> str:
+    if not (found := re.fullmatch(r"([a-z]{2,3})([-_]\w+)?", code.lower())):
+        raise ValueError(f"found {code!r}. Expected a language's code, such as en, de or zh.")
+    return found[1]
+
+
+Language = Annotated[str, AfterValidator(_check_language)]

@@ -27,7 +27,7 @@ def survey(
     Only the scans of ``unread`` subjects are sampled, and only ``unextracted`` models are tried,
     since the others have passed already.
     """
-    sizes, found = inspect_at_hand(study, sources)
+    sizes, found, measured = inspect_at_hand(study, sources)
     problems = [*sources.problems, *found]
     for subject, own in sizes.groupby("subject", sort=False):
         scans = {story: sources.scans[subject][story] for story in own.story}
@@ -50,6 +50,7 @@ def survey(
             + f" Without a story: {', '.join(missed)}." * bool(missed)
         ]
     lines += ["", "Words:", *_words(sources)]
+    lines += ["", "Baselines and your own features:", *measured] if measured else []
     waiting = [file.size for path, file in sources.downloads.items() if not Path(path).exists()]
     downloads = {f"{len(waiting)} data files": sum(waiting)}
     for name, model in study.networks.items():
@@ -64,8 +65,12 @@ def survey(
     return [*lines, "", "To download, at most:", *(sized or ["  nothing"])], problems
 
 
-def inspect_at_hand(study: StudySettings, sources: Sources) -> tuple[pd.DataFrame, list[str]]:
-    """The sizes and the problems of the files that are there, other than those that jobs write."""
+def inspect_at_hand(
+    study: StudySettings, sources: Sources
+) -> tuple[pd.DataFrame, list[str], list[str]]:
+    """The sizes and the problems of the files that are there, other than those that jobs write;
+    and a line for what each `Measure` finds in each story.
+    """
     given = (path for path in sources.paths if not path.startswith(f"{sources.simulated}/"))
     at_hand = {path for path in given if Path(path).is_file()} - sources.absent
     sizes, problems = Inspection(**sources.checks(at_hand)).run()
@@ -77,14 +82,17 @@ def inspect_at_hand(study: StudySettings, sources: Sources) -> tuple[pd.DataFram
         with noting(problems):
             if at_hand >= {*own.paths, *own.run.paths} and not problems:
                 standard_anatomy(own, drawn=False)
-    words = {story: own for story, own in sources.words.items() if str(own.path) in at_hand}
+    measured: list[str] = []
+    for name, measure in sources.measures(at_hand).items() if not problems else ():
+        with noting(problems, f"{name}: "):
+            measured += (f"  {name}, {own.story}: {own}" for own in measure.check())
     for name, paths in sources.imported.items():
         for kind, path in ((kind, path) for kind, path in paths.items() if path in at_hand):
             model, recipe = study.networks[name], study.recipe(name, kind)
             with noting(problems):
-                stories = recipe.read_stories(words, sources.timing)
+                stories = recipe.read_stories(sources.stimuli(name, at_hand), sources.timing)
                 check_features(path, recipe, stories, id=model.id, revision=model.revision)
-    return sizes, problems
+    return sizes, problems, measured
 
 
 def _check_model(study: StudySettings, sources: Sources, name: str, is_tried: bool) -> int:
@@ -94,13 +102,15 @@ def _check_model(study: StudySettings, sources: Sources, name: str, is_tried: bo
     table_only = not any(recipe.representation.needs_network for recipe in recipes)
     size = download_size(model.id, model.revision, study.mirror, table_only)
     if is_tried:
-        from lexicortex.features.language_model import LanguageModel  # takes seconds
-
-        own, words = LanguageModel(small_files(model.id, model.revision, study.mirror)), ["one"]
-        for file in sources.words.values():
-            with suppress(InputError, OSError):  # it is among the problems, or is yet to be made
-                words += set(file.read(lowercase=study.lowercase).word)
-        own.check_words(words)
+        folder, words = small_files(model.id, model.revision, study.mirror), ["one"]
+        own = recipes[0].representation.open(folder, model.dtype, None)
+        if not study.hears(name):
+            for file in sources.words.values():
+                with suppress(
+                    InputError, OSError
+                ):  # it is among the problems, or is yet to be made
+                    words += set(file.read(lowercase=study.lowercase).word)
+            own.check_words(words)
         for recipe in recipes:
             recipe.representation.check(own)
     return size

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from lexicortex.features.registry import CONTROLS
-from lexicortex.models.registry import MAPPINGS, family
+from lexicortex.models.registry import JOINT, MAPPINGS, family
 from lexicortex.protocols.registry import HELD_OUT
 from lexicortex.statistics.bootstrap import RANGES, Estimate
 from lexicortex.statistics.pairs import Contrast
-from lexicortex.statistics.partition import PARTITION_FITS, partition
+from lexicortex.statistics.partition import Partition
 from lexicortex.statistics.permutation import false_discovery_q
 from lexicortex.storage.tsv import read_tsv
 
@@ -30,15 +30,19 @@ class Cell(NamedTuple):
 
 AGAINST = [f"against_{field}" for field in Cell._fields]
 type Controls = Mapping[str, tuple[str, str]]
-"""By its name, each control's kind and the model that it is made from."""
+"""By its name, each control's kind and the model that it is made from. A baseline has neither."""
 LABELS = [*FAMILY, "metric", "contrast", *Cell._fields, *AGAINST]
 
 
-def contrast_scores(scores: pd.DataFrame, named: Sequence[Contrast] = ()) -> pd.DataFrame:
+def contrast_scores(
+    scores: pd.DataFrame, named: Sequence[Contrast] = (), partitions: Sequence[Partition] = ()
+) -> pd.DataFrame:
     """Every test of `mean_scores` under a held-out protocol, with its interval, p and q."""
     rows: list[dict[str, Any]] = []
     controls = {
-        row.model: (row.control, row.control_of) for row in scores.itertuples() if row.control
+        row.model: (row.control, row.control_of)
+        for row in scores.itertuples()
+        if row.role != "model"
     }
     families: dict[tuple[str, ...], dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
     for row in scores[scores.protocol.isin(HELD_OUT)].itertuples():
@@ -52,6 +56,7 @@ def contrast_scores(scores: pd.DataFrame, named: Sequence[Contrast] = ()) -> pd.
             }
             found = [*_contrasts(cells, controls, metric, keys[2])]
             found += _named(cells, named if (metric, keys[2]) == ("r", "encoding") else ())
+            found += _parts(cells, partitions if (metric, keys[2]) == ("r2", "encoding") else ())
             for contrast, cell, against, estimate in found:
                 labels = zip(LABELS, (*keys, metric, contrast, *cell, *against), strict=True)
                 tested = estimate.test(*_range(metric, contrast))
@@ -89,13 +94,20 @@ def _contrasts(
         for first, second in permutations(shown, 2):
             if contrast := _kind(first, second, controls, direction, shown):
                 yield contrast, first, second, cells[first] - cells[second]
-    if metric == "r2":
-        for model, kind, mapping in cells:
-            if kind == PARTITION_FITS[-1]:
-                fits = [cells[Cell(model, kind, mapping)] for kind in PARTITION_FITS]
-                parts = partition(cells[Cell("word_rate", "control", mapping)], *fits)
-                for part, estimate in parts.items():
-                    yield "partition", Cell(model, part, mapping), Cell(), estimate
+
+
+def _parts(
+    cells: Mapping[Cell, Estimate], partitions: Sequence[Partition]
+) -> Iterator[tuple[str, Cell, Cell, Estimate]]:
+    r2 = {cell[:2]: own for cell, own in cells.items() if cell.mapping == JOINT}
+    for own in (own for own in partitions if all(fit[:2] in r2 for fit in own.fits)):
+        for part in own.parts:
+            yield (
+                "partition",
+                Cell(own.name, part.name, JOINT),
+                Cell(),
+                part.of(lambda f: r2[f[:2]]),
+            )
 
 
 def _named(
@@ -111,7 +123,7 @@ def _kind(
     first: Cell, second: Cell, controls: Controls, direction: str, order: list[Cell]
 ) -> str | None:
     """What is asked by taking the second from the first, if anything is."""
-    if first.model in controls:
+    if first.model in controls and controls[first.model][0]:
         return None
     if first[:2] == second[:2]:
         earlier = min(first.mapping, second.mapping, key=list(MAPPINGS).index)
@@ -122,6 +134,10 @@ def _kind(
         control, base = controls[second.model]
         if base and (base, second.representation) != first[:2]:
             return None
+        if not control:
+            return "control" if direction == "encoding" and first.model not in controls else None
         return "control" if direction == "encoding" or CONTROLS[control].rivals_decoders else None
+    if first.model in controls:
+        return None
     later = first.model == second.model and order.index(first) > order.index(second)
     return "representation" if later or first.representation == "joint" else None

@@ -1,4 +1,4 @@
-"""Audio files, as the mono 16 kHz signal that Whisper hears."""
+"""Audio files, as the mono 16 kHz signal that speech models hear."""
 
 import mmap
 import re
@@ -63,6 +63,15 @@ def load_audio(path: str | Path) -> FloatArray:
                 signal = np.pad(signal, (0, round(missing) * (0 < missing < LONGEST_JUMP * RATE)))
             parts.append(signal[round(_unstated_delay(stream) * RATE) :])
     return np.concatenate(parts)
+
+
+def load_sound(path: str | Path) -> FloatArray:
+    """`load_audio` for features, which would all stand still on silence."""
+    if not (audio := load_audio(path)).any():
+        raise InputError(
+            f"{path} is silent throughout, or its channels cancel. Give the audio that was heard."
+        )
+    return audio
 
 
 @contextmanager

@@ -15,7 +15,7 @@ import pandas as pd
 
 from lexicortex.errors import InputError
 from lexicortex.stimulus.labels import Label
-from lexicortex.stimulus.tiers import Tier, choose_tiers
+from lexicortex.stimulus.tiers import Tier, choose_phones, choose_tiers
 from lexicortex.stimulus.word_file import WordFile
 from lexicortex.storage.atomic import write_text
 from lexicortex.storage.delimited import NOT_UTF8
@@ -41,7 +41,24 @@ class MalformedError(Exception):
 
 
 def read_textgrid(file: WordFile) -> tuple[list[Label], list[str]]:
-    """The intervals of the word tiers, in the long, short or chronological form."""
+    """The intervals of the word tiers, and a note that names those."""
+    labels, note = choose_tiers(_read_tiers(file), file)
+    return _in_seconds(labels, file), [note]
+
+
+def read_phones(file: WordFile) -> list[Label]:
+    """Those of each speaker, if the file is a TextGrid in which it is clear where they are."""
+    is_textgrid = file.path.suffix.lower() == ".textgrid"
+    return _in_seconds(choose_phones(_read_tiers(file)), file) if is_textgrid else []
+
+
+def _in_seconds(labels: list[Label], file: WordFile) -> list[Label]:
+    scale = file.seconds()
+    return [Label(text, start * scale, end * scale) for text, start, end, _ in labels]
+
+
+def _read_tiers(file: WordFile) -> list[Tier]:
+    """In the long, short or chronological form."""
     content = file.path.read_bytes()
     if content.startswith(b"ooBinaryFile"):
         raise InputError(f"{file.path} is a binary TextGrid. In Praat, save it as a text file.")
@@ -64,9 +81,7 @@ def read_textgrid(file: WordFile) -> tuple[list[Label], list[str]]:
             f"{file.path}, line {text.count(chr(10), 0, place) + 1}: expected {expected}. "
             "Correct the TextGrid there, or copy it again if it was cut short."
         ) from None
-    labels, note = choose_tiers(tiers, file)
-    scale = file.seconds()
-    return [Label(text, start * scale, end * scale) for text, start, end, _ in labels], [note]
+    return tiers
 
 
 def _fields(text: str) -> Iterator[Field]:

@@ -1,14 +1,16 @@
-"""Which of a file's tiers hold the words."""
+"""Which of a file's tiers hold the words, and which the phones."""
 
 import re
 from collections.abc import Sequence
 
 from lexicortex.errors import InputError, suggest
-from lexicortex.stimulus.labels import Label, collide
+from lexicortex.stimulus.labels import Label, collide, is_marker
 from lexicortex.stimulus.word_file import WordFile
 
 WORDS = re.compile(r"(?<![a-z])(words?|ort|ortho|orthography|tokens?|tokensalign)(?![a-z])")
 OTHER_UNITS = re.compile(r"(?<![a-z])(phon|syll|sent|utt|phrase|mau$|mas$|kan(?![a-z]))")
+NOISES = ("br", "cg", "lg", "ls", "ns", "pau", "h#")
+"""As aligners label them among phones."""
 type Tier = tuple[str, list[Label]]
 
 
@@ -42,3 +44,13 @@ def choose_tiers(tiers: Sequence[Tier], file: WordFile) -> tuple[list[Label], st
         )
     note = f"tier {' and '.join(repr(names[n]) for n in chosen)}"
     return [label for n in chosen for label in tiers[n][1]], note
+
+
+def choose_phones(tiers: Sequence[Tier]) -> list[Label]:
+    """Without pauses and noises. Of tiers that label the same speech, the first is read."""
+    chosen: list[list[Label]] = []
+    for name, labels in tiers:
+        if "phon" in name.lower() and not holds_words(name) and not collide([*chosen, labels]):
+            chosen.append(labels)
+    phones = (label for own in chosen for label in own if not is_marker(label.text))
+    return [label for label in phones if label.text.lower() not in NOISES]

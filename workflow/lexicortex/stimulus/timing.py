@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lexicortex.arrays import FloatArray, IntArray
+from lexicortex.arrays.resampling import LANCZOS_LOBES, lanczos
 
 if TYPE_CHECKING:
     import pandas as pd
-
-LANCZOS_LOBES = 3
 
 
 @dataclass(frozen=True)
@@ -71,9 +70,7 @@ def resample(
     distance = rows + 0.5 - positions[:, None]
     near = (rows >= 0) & (rows < n_trs) & (np.abs(distance) < LANCZOS_LOBES)
     rows, distance, words = rows[near], distance[near], np.nonzero(near)[0]
-    weights = (
-        np.sinc(distance) * np.sinc(distance / LANCZOS_LOBES) if radius else np.ones(len(rows))
-    )
+    weights = lanczos(distance) if radius else np.ones(len(rows))
     if method == "mean":
         weights /= np.bincount(rows)[rows]
     return csr_array((weights, (rows, words)), shape=(n_trs, len(positions))) @ values

@@ -19,7 +19,7 @@ type Headings = Mapping[str, tuple[str, ...]]
 def read_columns(path: Path, wanted: Headings) -> tuple[list[str], list[tuple[int, list[str]]]]:
     """The heading found for each wanted column, and each line's number and cells in them."""
     lines = read_text(path).split("\n")
-    first, separator, header = _find_header(lines, wanted, path)
+    first, separator, header = find_header(lines, wanted, path)
     columns = [_column(header, names, path) for names in wanted.values()]
     rows = split_rows(lines, first + 1, separator, len(header), path)
     return [header[c] for c in columns], [(n, [cells[c] for c in columns]) for n, cells in rows]
@@ -35,7 +35,7 @@ def read_records(
         return [key for key, names in possible.items() if {*names} & {*header}]
 
     needed = {key: possible[key] for key in required}
-    first, separator, header = _find_header(lines, needed, path, lambda own: len(has(own)))
+    first, separator, header = find_header(lines, needed, path, lambda own: len(has(own)))
     columns = {key: _column(header, possible[key], path) for key in has(header)}
     rows = split_rows(lines, first + 1, separator, len(header), path)
     return [(n, {key: cells[place] for key, place in columns.items()}) for n, cells in rows]
@@ -97,7 +97,7 @@ def split_line(line: str, separator: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def _find_header(
+def find_header(
     lines: list[str],
     wanted: Headings,
     path: Path,

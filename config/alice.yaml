@@ -14,8 +14,13 @@ models:
 representations: [hs]
 in_context:
   context: {layers: 8}
+baselines: [phonemes, frequency]
 directions: encoding
 
+banded:
+  joint:
+    baselines: [phonemes, frequency, timing]
 contrasts:
   gpt2_vs_rate: [gpt2/context, word_rate]
   gpt2_adds: [[gpt2/context, word_rate], word_rate]
+  gpt2_adds_to_baselines: [[gpt2/context, baselines], baselines]

@@ -78,10 +78,10 @@ class Finder:
     def in_alice(self, part_of_name: str) -> Download:
         return next(own for path, own in self.manifests["alice"].items() if part_of_name in path)
 
-    def in_ds003020(self, path: str) -> str:
+    def in_ds003020(self, path: str, instead: str = "dataset.root") -> str:
         """A file of the user's own copy, or else the download."""
         if self.dataset.source == "ds003020" and self.dataset.root:
             return self.existing("dataset.root", find_in(Path(self.dataset.root), path))
         if path not in self.manifests["ds003020"]:
-            raise InputError(f"{path} is not among the downloads. Set dataset.root to a copy.")
+            raise InputError(f"{path} is not among the downloads. Set {instead} to a copy.")
         return self.download(self.manifests["ds003020"][path])

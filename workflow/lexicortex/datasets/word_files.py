@@ -86,7 +86,7 @@ def _audio(finder: Finder, story: str) -> str:
         return finder.existing("dataset.audio", dataset.audio.format(story=story))
     if dataset.source == "simulated":
         return finder.existing("dataset.stories", RESOURCES / f"demo/{story}.ogg")
-    return finder.in_ds003020(f"stimuli/{story}.wav")
+    return finder.in_ds003020(f"stimuli/{story}.wav", instead="dataset.audio")
 
 
 def _corrected(finder: Finder, story: str) -> str | None:

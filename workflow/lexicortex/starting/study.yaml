@@ -34,8 +34,9 @@ models:                             # Hugging Face ids, or folders
   - openai-community/gpt2
 # in_context:                       # hidden states that have read the story so far
 #   context: {layers: 8}
-# features:                         # your own, as one row for each volume
-#   envelope: features/{story}.npy
+# baselines: [envelope, spectrum, phonemes, frequency]
+# features:                         # your own, as a table with onsets
+#   ratings: features/{story}.csv
 
 # contrasts:                        # does the model add to word rate?
 #   adds: [[gpt2/hs, word_rate], word_rate]

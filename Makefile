@@ -4,7 +4,7 @@ UV := $(or $(shell command -v uv),$(OWN_UV))
 PYTHON_VERSION := $(shell cat .python-version)
 BIN := .venv/bin
 INSTALLED := .venv/installed
-BENCHMARKS ?= ridge_wide banded permutations features context speech parcels bilstm transcription memory scaling \
+BENCHMARKS ?= ridge_wide banded permutations features context speech text parcels bilstm transcription memory scaling \
 	calibration group group_calibration captioning_size ridge_tall paper
 
 .PHONY: demo test test-real test-slow lint bench lock

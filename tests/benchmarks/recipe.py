@@ -13,7 +13,7 @@ from lexicortex.arrays import Rows
 from lexicortex.datasets.run import Run
 from lexicortex.evaluation.metrics import correlate
 from lexicortex.evaluation.responses import Responses
-from lexicortex.evaluation.running import load_bands
+from lexicortex.evaluation.running import load_bands, without_running_mean
 from lexicortex.evaluation.scaling import Scaled
 from lexicortex.features.extracted import Extracted
 from lexicortex.features.speech_timing import SpeechTiming
@@ -45,7 +45,8 @@ def outer_splits(lengths):
 def score(responses, bands, timing=False, drift=0, **settings):
     """Mean r for each outer fold, taken within each of its stories."""
     every = [Run("", story, Timing(2, 10)) for story in responses.lengths]
-    features, widths = load_bands(bands[: 1 + timing], every, responses.lengths, drift)
+    features, widths = load_bands(bands[: 1 + timing], every, responses.lengths)
+    features = {story: without_running_mean(own, drift) for story, own in features.items()}
     for split in outer_splits(responses.lengths):
         train, test = split.train.index, split.test.index
         X = Scaled([features[own.story] for own in split.runs], train, True, test)

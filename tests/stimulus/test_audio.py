@@ -146,3 +146,12 @@ def test_names_a_file_that_is_no_audio_or_too_long(saved, monkeypatch):
     monkeypatch.setattr(audio, "MAX_HOURS", 3 / 3600)
     with pytest.raises(InputError, match="lasts 4 s"):
         audio_seconds(saved(encoded("mp3") * 2))
+
+
+def test_a_long_recording_is_resampled_as_if_at_once(tmp_path):
+    from scipy.signal import resample_poly
+
+    noise = np.random.default_rng(0).uniform(-1, 1, 70 * 22_050 + 17).astype(np.float32)
+    soundfile.write(tmp_path / "a.wav", noise, 22_050, "FLOAT")
+    expected = resample_poly(noise, 16_000, 22_050)
+    np.testing.assert_allclose(load_audio(tmp_path / "a.wav"), expected, atol=1e-6)

@@ -79,7 +79,7 @@ def test_a_model_is_tested_against_each_baseline_and_a_joint_fit_of_them(own, wo
         "word_rate": "control",
     }
     tests = study.tests().query("contrast != 'chance'").set_index(["model", "against_model"])
-    assert {*tests.loc["glove"].index} == {"phonemes", "frequency", "word_rate"}
+    assert {*tests.loc["glove"].index} == {"phonemes", "frequency", "low", "word_rate"}
     assert {*tests.loc["frequency"].index} == {"word_rate"}
     assert (tests.loc["glove"].low > 0).all()
     assert tests.query("contrast == 'adds'").low.item() > 0.05

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import lexicortex
+from lexicortex import applying
 from lexicortex.errors import InputError
 from lexicortex.storage.bundle import ROOT
 
@@ -28,10 +29,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for name, purpose in (
         ("check", "list every problem, and what a run would download and do"),
         ("run", "run the study; any other arguments go to Snakemake"),
+        ("predict", "predict responses to new stimulus, or show what drives a voxel or region"),
+        ("decode", "decode text from a new scan"),
     ):
         command = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
         command.add_argument("--configfile", help=f"default: {STUDY_FILE}, or else the demo's")
         command.add_argument("--config", nargs="+", default=[], metavar="KEY=VALUE")
+        if name in applying.COMMANDS:
+            applying.add_arguments(name, command)
     options, others = parser.parse_known_args(arguments)
     if others and options.command != "run":
         parser.error(f"unrecognized arguments: {' '.join(others)}")
@@ -47,6 +52,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         config = read_config(config_file := _config_file(options.configfile))
         if options.command == "check":
             lexicortex.Study(_changed(config, options.config)).check()
+            return 0
+        if options.command in applying.COMMANDS:
+            study = lexicortex.Study(_changed(config, options.config))
+            applying.COMMANDS[options.command](study, options)
             return 0
         snakemake = [sys.executable, "-m", "snakemake", *others]
         snakemake += [f"--snakefile={ROOT / 'Snakefile'}", f"--configfile={config_file}"]

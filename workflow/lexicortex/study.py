@@ -12,7 +12,7 @@ from lexicortex.captioning.plan import CaptionPlan
 from lexicortex.datasets.sources import Sources
 from lexicortex.datasets.subjects import with_subjects
 from lexicortex.errors import InputError, list_problems, suggest
-from lexicortex.evaluation.fits import FIT_FILE, read_fit
+from lexicortex.evaluation.fits import FIT_FILE, MAPPING_FILE, read_fit
 from lexicortex.features.sorting import with_sorted_models
 from lexicortex.hardware.threads import limit_threads
 from lexicortex.jobs.analysis import Analysis
@@ -21,14 +21,20 @@ from lexicortex.jobs.features import ExtractFeatures
 from lexicortex.jobs.job import Job
 from lexicortex.jobs.plan import Plan, execute_due
 from lexicortex.jobs.report import Report
-from lexicortex.reporting.choices import find_cell
+from lexicortex.jobs.text import DECODER
+from lexicortex.reporting.choices import MapChoice, choose, find_cell
 from lexicortex.settings import StudySettings, parse_settings
+from lexicortex.settings.fields import with_fields
 from lexicortex.storage.config_file import read_config
 from lexicortex.storage.digests import REMEMBERED
 from lexicortex.storage.records import NO_RECORD, OTHER_CODE, OTHER_SETTINGS
+from lexicortex.text.search import Search
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from lexicortex.prediction.encoder import Encoder
+    from lexicortex.prediction.stimulus import Stimulus
 
 
 class Study:
@@ -167,6 +173,75 @@ class Study:
             )
         return scores[metric]
 
+    def encoder(
+        self,
+        subject: str | None = None,
+        model: str | None = None,
+        representation: str | None = None,
+        *,
+        mapping: str | None = None,
+        protocol: str | None = None,
+    ) -> Encoder:
+        """A saved encoding model, named as for `voxel_scores`, or else that of the maps."""
+        from lexicortex.prediction.encoder import Encoder
+
+        if not (isinstance(study := self.settings, StudySettings) and study.save_models):
+            raise InputError("The study keeps no encoders. Set save_models: true, and run it.")
+        if model is None:
+            model, usual = MapChoice.of(study).main[:2]
+            representation = representation or usual
+        labels = find_cell(study, subject, model, representation, mapping, protocol)
+        seeds = (own.seed for own in study.trainings(labels.mapping, labels.protocol, "encoding"))
+        files = self._current(*(MAPPING_FILE.format_map(labels.wildcards(seed)) for seed in seeds))
+        with chdir(self.folder):
+            columns = Analysis(study, Sources(study, strict=False)).targets.of(labels.subject)
+        return Encoder(files, columns, self.folder)
+
+    def decode(
+        self,
+        *scan: str | Path,
+        subject: str | None = None,
+        confounds: str | Path | None = None,
+        array: str | None = None,
+    ) -> pd.DataFrame:
+        """The ``word`` and ``onset`` of text for a new run, in seconds from its first volume.
+
+        `lexicortex.text.new_scans.read_like` describes the files.
+        """
+        from lexicortex.text.decoder import TextDecoder
+        from lexicortex.text.new_scans import read_like
+
+        if not (isinstance(study := self.settings, StudySettings) and study.text):
+            raise InputError("The study has no text decoder. Set text: true, and run it.")
+        dataset, subject = study.dataset, choose("subject", subject, study.dataset.subjects)
+        (path,), files = self._current(DECODER.format(subject=subject)), [*map(_absolute, scan)]
+        table = _absolute(confounds) if confounds else None
+        with chdir(self.folder):
+            known = Sources(study, strict=False).scans[subject][dataset.test_story_of(subject)]
+            responses = read_like(dataset, known, files, table, array)
+            search = with_fields(Search, **study.text.model_dump())
+            start = dataset.trim[0] * dataset.tr
+            return TextDecoder.read(path, study.mirror).decode(responses, search, start=start)
+
+    def stories(self) -> dict[str, Stimulus]:
+        """Each story as an encoder takes it."""
+        from lexicortex.prediction.stimulus import Stimulus
+
+        if not isinstance(study := self.settings, StudySettings):
+            raise InputError("A captioning study has no stories.")
+        with chdir(self.folder):
+            sources = Sources(study, strict=False)
+            return {
+                story: Stimulus.of(
+                    words=words,
+                    audio=sources.audio.get(story),
+                    features={
+                        name: own.format(story=story) for name, own in study.features.items()
+                    },
+                ).absolute()
+                for story, words in sources.words.items()
+            }
+
     def _survey(self, study: StudySettings) -> list[Job]:
         from lexicortex.starting.survey import survey
 
@@ -205,3 +280,7 @@ class Study:
         both = self.settings, parse_settings(read_config(path))
         ours, saved = (own.model_dump(exclude={"name", "mirror", "maps"}) for own in both)
         return ours == saved
+
+
+def _absolute(path: str | Path) -> Path:
+    return Path(path).expanduser().absolute()

@@ -49,6 +49,15 @@ def residual(values: FloatArray, basis: FloatArray) -> FloatArray:
     return left
 
 
+def without_drift(values: FloatArray, terms: FloatArray, tested: IntArray | None) -> FloatArray:
+    """Features, less some terms. Rows outside a ``tested`` block are cleaned by themselves."""
+    cleaned = residual(values, span(terms))
+    if tested is not None:
+        rest = np.delete(np.arange(len(values)), tested)
+        cleaned[rest] = residual(values[rest], span(terms[rest]))
+    return cleaned.astype(np.float32)
+
+
 def spread(values: FloatArray) -> FloatArray:
     """Each column's sample standard deviation, or 1 where it has none."""
     deviation = values.std(axis=0, ddof=1)

@@ -15,6 +15,7 @@ ROLES = ("role", "control", "control_of")
 FIT_FILE = (
     "fits/{mapping}/{subject}/{model}/{representation}/{direction}-{protocol}-{voxels}{seed}.h5"
 )
+MAPPING_FILE = FIT_FILE.replace("fits/", "mappings/")
 type Arrays = dict[str, NDArray[Any]]
 
 

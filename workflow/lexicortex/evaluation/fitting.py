@@ -21,6 +21,7 @@ from lexicortex.evaluation.identification import segment_similarity
 from lexicortex.evaluation.metrics import correlate, cosine, r_squared
 from lexicortex.evaluation.reliability import explainable_variance, spearman_brown
 from lexicortex.evaluation.responses import Responses
+from lexicortex.evaluation.saved import Saved
 from lexicortex.evaluation.scaling import Scaled
 from lexicortex.evaluation.selection import split_half, training_ev
 from lexicortex.models.mapping import BaseMapping
@@ -51,6 +52,7 @@ class Task:
     segment : if not 0, the TRs in each stretch that a decoder is asked to identify
     tr : if not 0, r gets its ``echoes``, for the tests of a group
     kept : if given, where the work on the features stays, for subjects with the same rows
+    saved : if given, where the latest fit leaves its mapping and its scaling
     """
 
     responses: Responses
@@ -61,6 +63,7 @@ class Task:
     segment: int = 0
     tr: float = 0
     kept: dict[Hashable, Any] | None = None
+    saved: Saved | None = None
 
     def encode(self, split: Split, *, with_terms: bool = False) -> Arrays:
         """Predict voxels. Give their scores, and ``ev`` and ``ceiling`` if known.
@@ -72,6 +75,8 @@ class Task:
             brain = [own[:, :] for own in brain]
         targets = Scaled(brain, split.train.index, standardize=True)
         predicted, arrays = self._fit(self._encoder_inputs(split), targets, split)
+        if self.saved is not None:
+            self.saved["inputs"] = self._inputs(self._features(split), split).scaling()._asdict()
 
         ev, (test_story, part) = training_ev(self.responses, split), split.runs[-1]
         if self.responses.n_repeats[test_story] > 1:
@@ -102,6 +107,8 @@ class Task:
         inputs = replace(self._inputs(self._brain(split), split), columns=np.flatnonzero(voxels))
         targets = Scaled(self._features(split), split.train.index, True, split.test.index)
         predicted, arrays = self._fit(inputs, targets, split)
+        if self.saved is not None:
+            self.saved.update({"inputs": inputs.scaling()._asdict(), "": {"columns": voxels}})
         observed, frequencies = targets.only(split.test.index)[:, :], self.frequencies(split)
         arrays |= _scores(observed, predicted, frequencies, tr=self.tr)
         arrays["r2"][observed.std(axis=0) < LEAST_SPREAD] = np.nan
@@ -151,6 +158,8 @@ class Task:
         log.info("Fitting %s to %d targets", inputs.shape, targets.shape[1])
         mapping = self.make_mapping()
         mapping.fit(inputs, targets.only(split.train.index), split.train, split.folds)
+        if self.saved is not None:
+            self.saved.update(mapping={**mapping.state()}, targets=targets.scaling()._asdict())
         return mapping.predict(inputs, split.test), dict(mapping.learned())
 
     def _apart_from_choice(

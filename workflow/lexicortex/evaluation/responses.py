@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from lexicortex.arrays import BoolArray, Columns, FloatArray, IntArray
-from lexicortex.datasets.cleaning import residual, span, spread
+from lexicortex.datasets.cleaning import residual, span, spread, without_drift
 from lexicortex.storage.hdf5 import open_stored
 
 PARTS = {"mean": slice(None), "odd": slice(0, None, 2), "even": slice(1, None, 2)}
@@ -50,13 +50,8 @@ class Responses:
 
     def without_drift(self, story: str, values: FloatArray, tested: IntArray | None) -> Columns:
         """Features, less the slow components that `series` lacks."""
-        if (terms := self.drift(story)) is None:
-            return values
-        cleaned = residual(values, span(terms))
-        if tested is not None:
-            rest = np.delete(np.arange(len(values)), tested)
-            cleaned[rest] = residual(values[rest], span(terms[rest]))
-        return cleaned.astype(np.float32)
+        terms = self.drift(story)
+        return values if terms is None else without_drift(values, terms, tested)
 
     def statistic(self, story: str, name: str) -> FloatArray:
         """A repeated story's ``ev``, ``ceiling``, or any other array in docs/results.md."""

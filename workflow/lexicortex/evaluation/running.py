@@ -1,10 +1,12 @@
 """Run one fit of a study on every split of its protocol, and write its file."""
 
+import json
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +18,7 @@ from lexicortex.datasets.run import Run
 from lexicortex.evaluation.fits import Arrays
 from lexicortex.evaluation.fitting import Task
 from lexicortex.evaluation.responses import Responses
+from lexicortex.evaluation.saved import Saved, write_saved
 from lexicortex.features.feature_set import FeatureSet
 from lexicortex.protocols.protocol import Split
 from lexicortex.statistics.echoes import of_blocks, of_mean
@@ -41,52 +44,14 @@ def sharing_inputs() -> Iterator[None]:
 
 
 def run_fit(job: FitJob) -> None:
-    responses, training = Responses(job.responses), job.training
-    shared, (first, *others) = _shared_with_last(job, responses), job.features
-    if "splits" not in shared:
-        shared.update(splits=job.protocol.split(responses.lengths), layers=first.layers())
-    splits = shared["splits"]
-    best: list[Arrays] = [{} for _ in splits]
-    sweeps: list[dict[str, list[Any]]] = [defaultdict(list) for _ in splits]
-    for layer, own in shared["layers"].items():
-        loaded = shared.get(layer) or load_bands(
-            [own, *others], job.runs, responses.lengths, training.drift
-        )
-        bands, widths, *kept = loaded
-        if not kept and _has_room(job, splits, widths, len(shared["layers"])):
-            shared[layer] = bands, widths, *(kept := [{}])
-        make_mapping = partial(training.mapping.for_fit, widths, gpu=job.gpu)
-        task = Task(
-            responses,
-            bands,
-            make_mapping,
-            training.standardize,
-            job.block,
-            job.segment,
-            job.runs[0].timing.tr,
-            *kept,
-        )
-        for number, split in enumerate(splits):
-            if job.labels.direction == "encoding":
-                arrays = task.encode(split, with_terms=bool(job.permutations))
-            else:
-                arrays = task.decode(split, job.ev_threshold)
-            of_each = arrays.pop("voxel_validation_r2", None)
-            if layer is not None and "r" in arrays:
-                arrays["layer"], sweep = np.array(layer), sweeps[number]
-                sweep["layers"].append(layer)
-                sweep["layer_validation_r2"].append(_validation(arrays))
-                sweep["layer_r"].append(np.nanmean(arrays["r"]))
-                if job.labels.direction == "encoding":
-                    sweep["layer_voxel_r"].append(arrays["r"].astype(np.float32))
-                    if of_each is not None:
-                        sweep["layer_voxel_validation_r2"].append(of_each.astype(np.float32))
-            # Only what the training side validated on takes part in this choice.
-            if not best[number] or _validation(arrays) > _validation(best[number]):
-                best[number] = arrays
-
+    responses = Responses(job.responses)
+    labels = job.labels.columns | {"simulated": responses.simulated}
+    with create_stored(job.outputs[1], "mapping") if job.recipe else nullcontext() as mappings:
+        if mappings is not None:
+            mappings.attrs.update(labels | _account(job))
+        splits, best = _fit_splits(job, responses, mappings)
     with create_stored(job.output, "fit") as file:
-        file.attrs.update(job.labels.columns, simulated=responses.simulated)
+        file.attrs.update(labels)
         terms = [arrays.pop("terms") for arrays in best if "terms" in arrays]
         if len(terms) == len(splits):
             p = permutation_p(terms, job.permutations, job.protocol.dependence(len(splits)))
@@ -95,8 +60,106 @@ def run_fit(job: FitJob) -> None:
         echoes = [arrays.pop("echoes") for arrays in best if "echoes" in arrays]
         if len(echoes) == len(splits):
             write_arrays(file, {"r_echoes": _over_splits(splits, echoes)})
-        for number, (split, arrays, sweep) in enumerate(zip(splits, best, sweeps, strict=True)):
-            _write_split(file.create_group(f"split{number}"), split, arrays | sweep)
+        for number, (split, arrays) in enumerate(zip(splits, best, strict=True)):
+            _write_split(file.create_group(f"split{number}"), split, arrays)
+
+
+def _fit_splits(
+    job: FitJob, responses: Responses, mappings: h5py.File | None
+) -> tuple[list[Split], list[Arrays]]:
+    """Each split with the arrays of its best layer, whose mapping goes to the file, if any."""
+    shared, (first, *others), training = (
+        _shared_with_last(job, responses),
+        job.features,
+        job.training,
+    )
+    if "splits" not in shared:
+        shared.update(splits=job.protocol.split(responses.lengths), layers=first.layers())
+    splits = shared["splits"]
+    best: list[Arrays] = [{} for _ in splits]
+    sweeps: list[dict[str, Any]] = [defaultdict(list) for _ in splits]
+    for layer, own in shared["layers"].items():
+        raw, widths, *kept = shared.get(layer) or load_bands(
+            [own, *others], job.runs, responses.lengths
+        )
+        if not kept and _has_room(job, splits, widths, len(shared["layers"])):
+            shared[layer] = raw, widths, *(kept := [{}])
+        task = Task(
+            responses,
+            {story: without_running_mean(values, training.drift) for story, values in raw.items()},
+            partial(training.mapping.for_fit, widths, gpu=job.gpu),
+            training.standardize,
+            job.block,
+            job.segment,
+            job.runs[0].timing.tr,
+            *kept,
+        )
+        for number, split in enumerate(splits):
+            saved: Saved = {}
+            task = task if mappings is None else replace(task, saved=saved)
+            if job.labels.direction == "encoding":
+                arrays = task.encode(split, with_terms=bool(job.permutations))
+            else:
+                arrays = task.decode(split, job.ev_threshold)
+            of_each = arrays.pop("voxel_validation_r2", None)
+            if layer is not None and "r" in arrays:
+                arrays["layer"] = np.array(layer)
+                _note_layer(sweeps[number], arrays, of_each, job.labels.direction)
+            # Only what the training side validated on takes part in this choice.
+            if not best[number] or _validation(arrays) > _validation(best[number]):
+                best[number] = arrays
+                if mappings is not None and saved:
+                    _save(mappings, number, saved, split, job.runs, raw, layer)
+    return splits, [arrays | sweep for arrays, sweep in zip(best, sweeps, strict=True)]
+
+
+def _note_layer(
+    sweep: dict[str, Any], arrays: Arrays, validated: FloatArray | None, direction: str
+) -> None:
+    sweep["layers"].append(arrays["layer"])
+    sweep["layer_validation_r2"].append(_validation(arrays))
+    sweep["layer_r"].append(np.nanmean(arrays["r"]))
+    if direction == "encoding":
+        sweep["layer_voxel_r"].append(arrays["r"].astype(np.float32))
+        if validated is not None:
+            sweep["layer_voxel_validation_r2"].append(validated.astype(np.float32))
+
+
+def _account(job: FitJob) -> dict[str, Any]:
+    """What a saved mapping needs to know of its fit."""
+    return {
+        "recipe": job.recipe,
+        "origins": json.dumps([own.origin() for own in job.features]),
+        "fitted_as": job.training.mapping.name,
+        "standardize": job.training.standardize,
+        "drift": job.training.drift,
+        "tr": job.runs[0].timing.tr,
+    }
+
+
+def _save(
+    file: h5py.File,
+    number: int,
+    saved: Saved,
+    split: Split,
+    runs: Sequence[Run],
+    features: Mapping[str, FloatArray],
+    layer: int | None,
+) -> None:
+    last, story = len(split.runs) - 1, split.runs[-1].story
+    each = (features[run.story][split.train.within(n)] for n, run in enumerate(split.runs))
+    mean = sum(own.sum(axis=0, dtype=np.float64) for own in each) / len(split.train.index)
+    arrays = {"test": split.test.within(last), "feature_mean": np.asarray(mean, np.float32)}
+    write_saved(
+        file,
+        number,
+        saved | {"": saved.get("", {}) | arrays},
+        story=story,
+        start=next(run.timing.start for run in runs if run.story == story),
+        n_trs=len(features[story]),
+        trains_on_test_run=split.tested(last) is not None,
+        **{} if layer is None else {"layer": layer},
+    )
 
 
 def _shared_with_last(job: FitJob, responses: Responses) -> dict[Hashable, Any]:
@@ -118,17 +181,22 @@ def _has_room(job: FitJob, splits: Sequence[Split], widths: Sequence[int], n_lay
 
 
 def load_bands(
-    bands: Sequence[FeatureSet], runs: Sequence[Run], lengths: Mapping[str, int], drift: float = 0
+    bands: Sequence[FeatureSet], runs: Sequence[Run], lengths: Mapping[str, int]
 ) -> tuple[dict[str, FloatArray], list[int]]:
     """Feature sets side by side at each run's TRs, by story, and the width of each."""
     joined = {}
     for run in runs:
         joined[run.story] = np.hstack(each := [own.at(run, lengths[run.story]) for own in bands])
-    if drift:
-        from scipy.ndimage import gaussian_filter1d  # slow to import, and seldom needed
-
-        joined = {s: own - gaussian_filter1d(own, drift, axis=0) for s, own in joined.items()}
     return joined, [own.shape[1] for own in each]
+
+
+def without_running_mean(values: FloatArray, drift: float) -> FloatArray:
+    """That is under a Gaussian of ``drift`` TRs. With none, they stay as they are."""
+    if not drift:
+        return values
+    from scipy.ndimage import gaussian_filter1d  # slow to import, and seldom needed
+
+    return values - gaussian_filter1d(values, drift, axis=0)
 
 
 def _over_splits(splits: Sequence[Split], echoes: Sequence[FloatArray]) -> FloatArray:

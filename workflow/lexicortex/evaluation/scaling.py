@@ -2,15 +2,41 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from lexicortex.arrays import Columns, FloatArray, IntArray
+from lexicortex.arrays import BLOCK_VALUES, Columns, FloatArray, IntArray, column_blocks
 
 ROUNDING = 1e-6
 """The share of a column's largest value that computing it may have left in any other."""
 LARGEST_SPREAD, FARTHEST = 4, 6
+
+
+class Scaling(NamedTuple):
+    """Each column's statistics in the training rows.
+
+    Attributes
+    ----------
+    spread : the standard deviation, or 0 for a column that holds nothing to fit
+    farthest : the largest distance from the mean
+    """
+
+    mean: FloatArray
+    spread: FloatArray
+    farthest: FloatArray
+
+    def apply(self, values: FloatArray, standardize: bool, test: IntArray | None) -> FloatArray:
+        """In place. `Scaled` describes the arguments."""
+        values -= self.mean
+        values[np.isnan(values)] = 0
+        if test is not None:
+            size = np.sqrt(np.square(values[test], dtype=np.float64).mean(axis=0))
+            huge = size > LARGEST_SPREAD * self.spread
+            values[test[:, None], huge] *= self.spread[huge] / size[huge]
+            bound = np.maximum(FARTHEST * self.spread, self.farthest)
+            np.clip(values, -bound, bound, out=values)
+        return _divided(values, self.spread, standardize)
 
 
 @dataclass(frozen=True)
@@ -48,32 +74,40 @@ class Scaled:
         return replace(self, rows=rows)
 
     def __getitem__(self, key: tuple[slice, slice], /) -> FloatArray:
-        values = np.concatenate([self._read(run, key[1]) for run in self.runs], dtype=np.float32)
+        values, training, mean, spread = self._measure(key[1])
+        if self.rows is self.train:
+            return _divided(training, spread, self.standardize)[key[0]]
+        farthest = spread if self.test is None else np.abs(training).max(axis=0)
+        values = Scaling(mean, spread, farthest).apply(values, self.standardize, self.test)
+        return (values if self.rows is None else values[self.rows])[key[0]]
+
+    def scaling(self) -> Scaling:
+        blocks = column_blocks(self.shape[1], BLOCK_VALUES // len(self.train))
+        each = [
+            (mean, spread, np.abs(training).max(axis=0))
+            for _, training, mean, spread in map(self._measure, blocks)
+        ]
+        return Scaling(*map(np.concatenate, zip(*each, strict=True)))
+
+    def _measure(self, block: slice) -> tuple[FloatArray, FloatArray, FloatArray, FloatArray]:
+        """All rows as they are, the centred training rows, and the mean and spread of those."""
+        values = np.concatenate([self._read(run, block) for run in self.runs], dtype=np.float32)
         training = values[self.train]
         mean = training.mean(axis=0, dtype=np.float64).astype(np.float32)
         training -= mean
         spread = np.sqrt(np.einsum("ij,ij->j", training, training) / len(training))
         live = spread > ROUNDING * np.fmax(np.fmax.reduce(values), -np.fmin.reduce(values))
-
-        if self.rows is self.train:
-            values = training
-        else:
-            values -= mean
-            values[np.isnan(values)] = 0
-            if self.test is not None:
-                size = np.sqrt(np.square(values[self.test], dtype=np.float64).mean(axis=0))
-                huge = size > LARGEST_SPREAD * spread
-                values[np.ix_(self.test, huge)] *= spread[huge] / size[huge]
-                bound = np.maximum(FARTHEST * spread, np.abs(training).max(axis=0))
-                np.clip(values, -bound, bound, out=values)
-            values = values if self.rows is None else values[self.rows]
-        if self.standardize:
-            values /= np.where(live, spread, 1)
-        values[:, ~live] = 0
-        return values[key[0]]
+        return values, training, mean, np.where(live, spread, 0)
 
     def _read(self, run: Columns, block: slice) -> FloatArray:
         if self.columns is None:
             return run[:, block]
         chosen = self.columns[block]
         return run[:, chosen[0] : chosen[-1] + 1][:, chosen - chosen[0]]
+
+
+def _divided(centred: FloatArray, spread: FloatArray, standardize: bool) -> FloatArray:
+    if standardize:
+        centred /= np.where(spread > 0, spread, 1)
+    centred[:, spread == 0] = 0
+    return centred

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,6 +32,20 @@ def named_columns(names: Sequence[str]) -> dict[str, IntArray]:
     return {name: np.array(own) for name, own in columns.items() if len(columns) <= MAX_REGIONS}
 
 
+class TargetFiles(NamedTuple):
+    """One subject's table of the columns' names, and its anatomy, if it has them."""
+
+    names: Path | None = None
+    anatomy: Path | None = None
+
+    def regions(self) -> dict[str, IntArray]:
+        from lexicortex.anatomy.stored import read_regions
+
+        if self.names:
+            return named_columns(read_target_names(self.names))
+        return read_regions(self.anatomy) if self.anatomy else {}
+
+
 @dataclass(frozen=True)
 class Targets:
     """The files that describe each subject's columns, by subject.
@@ -52,11 +67,11 @@ class Targets:
         return {subject: read_target_names(path) for subject, path in self.names.items()}
 
     def regions(self, subject: str) -> dict[str, IntArray]:
-        from lexicortex.anatomy.stored import read_regions
+        return TargetFiles(self.names.get(subject), self.anatomy.get(subject)).regions()
 
-        if subject in self.names:
-            return named_columns(self._names[subject])
-        return read_regions(self.anatomy[subject]) if subject in self.anatomy else {}
+    def of(self, subject: str) -> TargetFiles:
+        found = (own.get(subject) for own in (self.names, self.anatomy))
+        return TargetFiles(*(path.absolute() if path and path.exists() else None for path in found))
 
     def places(self) -> dict[str, IntArray]:
         """Each column's number among all subjects' columns, or nothing if none correspond."""

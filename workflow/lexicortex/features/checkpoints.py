@@ -78,6 +78,18 @@ def fetch_checkpoint(
     )
 
 
+def pinned_checkpoint(model_id: str, revision: str, *, mirror: str | None = None) -> Checkpoint:
+    """The very model that a `Checkpoint` once named."""
+    is_local = revision.startswith("local-")
+    found = fetch_checkpoint(model_id, None if is_local else revision, mirror=mirror)
+    if found.revision != revision:
+        raise InputError(
+            f"{model_id} is not the model that was fitted on: its revision is {found.revision}, "
+            f"and was {revision}. Put that model back, or run the study again."
+        )
+    return found
+
+
 def small_files(model_id: str, revision: str | None = None, mirror: str | None = None) -> Path:
     """A folder with a model's config and tokenizer, whose weights may be still to fetch."""
     from huggingface_hub.utils.tqdm import disable_progress_bars

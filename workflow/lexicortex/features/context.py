@@ -72,7 +72,7 @@ class Reader:
         First is −log p, summed over a word's tokens. Second is the entropy of what was predicted
         for its first token.
         """
-        if not (self.is_causal() and self._frame(causal=True)[0]):
+        if not (self.is_causal() and start_tokens(self.tokenizer)):
             raise not_causal(self.tokenizer.name_or_path)
         parts = []
         for ids, starts, _ in self._passes(words, None, 0):
@@ -167,14 +167,19 @@ class Reader:
         return stacks[0] if len(stacks) == 1 else torch.nn.ModuleList()
 
     def _frame(self, causal: bool) -> tuple[list[int], list[int]]:
-        """The special tokens around a window. A causal model's first state is an outlier."""
+        """The special tokens around a window."""
         tokenizer = self.tokenizer
         if causal:
-            specials = (tokenizer.bos_token_id, tokenizer.eos_token_id)
-            return [token for token in specials if token is not None][:1], []
+            return start_tokens(tokenizer), []
         encoded = tokenizer("one", return_special_tokens_mask=True)
         content = np.flatnonzero(np.equal(encoded["special_tokens_mask"], 0))
         return encoded["input_ids"][: content[0]], encoded["input_ids"][content[-1] + 1 :]
+
+
+def start_tokens(tokenizer: PreTrainedTokenizerBase) -> list[int]:
+    """The one that a causal model's text follows, if it has any. Its first state is an outlier."""
+    specials = (tokenizer.bos_token_id, tokenizer.eos_token_id)
+    return [token for token in specials if token is not None][:1]
 
 
 def causal_windows(starts: IntArray, ends: IntArray, size: int) -> Iterator[Window]:

@@ -47,6 +47,10 @@ class Extracted(FeatureSet):
         layers = self._shape()[0] if self.combine == "best" else []
         return {n: replace(self, layer=n) for n in layers} if len(layers) > 1 else {None: self}
 
+    def origin(self) -> tuple[str, ...]:
+        with open_stored(self.file, "features") as file:
+            return file.attrs["model"], file.attrs["revision"]
+
     def width(self) -> int:
         layers, width = self._shape()
         return width if self.combine == "stack" else width // len(layers)

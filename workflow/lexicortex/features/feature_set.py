@@ -53,6 +53,10 @@ class FeatureSet(ABC):
         """The versions that a fit must choose among, or else itself alone."""
         return {None: self}
 
+    def origin(self) -> tuple[str, ...]:
+        """The id and the revision of the model that it is from, if any."""
+        return ()
+
     def width(self) -> int:
         """About its dimensions, without computing it."""
         return 16
@@ -97,6 +101,9 @@ class ModelControl(Control):
 
     def layers(self) -> Mapping[int | None, Self]:
         return {layer: replace(self, source=own) for layer, own in self.source.layers().items()}
+
+    def origin(self) -> tuple[str, ...]:
+        return self.source.origin()
 
     def width(self) -> int:
         return self.source.width()

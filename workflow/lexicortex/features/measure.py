@@ -12,7 +12,7 @@ from lexicortex.datasets.run import Run
 from lexicortex.errors import InputError
 from lexicortex.features.feature_set import FeatureSet
 from lexicortex.features.series import Events, Frames, read_series
-from lexicortex.storage.hdf5 import open_stored
+from lexicortex.storage.hdf5 import create_stored, open_stored
 
 MOST_LACKING = 0.2
 N_EXAMPLES = 8
@@ -61,6 +61,9 @@ class Measure(ABC):
         """As much of `measure` as is quick."""
         return self.measure()
 
+    def width(self) -> int:
+        return max((len(own.columns) for own in self.check()), default=1)
+
 
 @dataclass(frozen=True)
 class Baseline(Measure):
@@ -68,6 +71,17 @@ class Baseline(Measure):
 
     name: ClassVar[str]
     needs_audio: ClassVar[bool] = False
+
+
+def write_measures(path: Path, measure: Measure) -> list[tuple[str, str, int, int, str]]:
+    """Give each story with its source, its words, those not found, and examples of these."""
+    rows = []
+    with create_stored(path, "measures") as file:
+        for own in measure.measure():
+            own.series.write(group := file.create_group(own.story))
+            group["columns"] = list(own.columns)
+            rows.append((own.story, own.source, own.n_words, len(own.lacking), own.examples))
+    return rows
 
 
 @dataclass(frozen=True)

@@ -30,6 +30,8 @@ class BaseRepresentation[Model, Story](ABC):
     needs_network: ClassVar[bool] = True
     """If not, a trained model's embedding table is enough."""
     needs_audio: ClassVar[bool] = False
+    width: ClassVar[int | None] = None
+    """Its dimensions, unless they are the model's."""
 
     @abstractmethod
     def open(self, folder: str | Path, dtype: str, untrained: int | None) -> Model:

@@ -45,3 +45,6 @@ class SoundBaseline(Baseline):
 
     def check(self) -> Iterator[Measurement]:
         return iter(())
+
+    def width(self) -> int:
+        return len(self.columns)

@@ -81,7 +81,9 @@ class SpeechModel:
         own = slice(round((window - frame) * STATES_PER_SECOND), round(window * STATES_PER_SECOND))
         values = np.empty((len(windows), len(layers), width), np.float32)
         batch = max(int(SECONDS_PER_BATCH.get(self.network.device.type, 64) / window), 1)
-        for first in tqdm(range(0, len(windows), batch), self.folder.name, delay=60, leave=False):
+        for first in tqdm(
+            range(0, len(windows), batch), "Windows", delay=20, leave=False, disable=None
+        ):
             states = self._states(self._inputs(windows[first : first + batch]), max(layers), own)
             values[first : first + batch] = torch.stack([states[n] for n in layers], 1).cpu()
         return check_finite(values.reshape(len(values), -1), self.folder, self.dtype)

@@ -14,6 +14,7 @@ class Surprisal(WordRepresentation):
     """`lexicortex.features.context.Reader.word_surprisal` defines its two columns."""
 
     name = "surprisal"
+    width = 2
 
     def check(self, model: LanguageModel) -> None:
         model.check_states()

@@ -55,8 +55,11 @@ class WordVectors(Measure):
             ).covered("Check that the vectors are of the story's language.", MOST_LACKING)
 
     def check(self) -> Iterator[Measurement]:
-        self._read(set())
+        self.width()
         return iter(())
+
+    def width(self) -> int:
+        return self._read(set())[0]
 
     def _read(self, wanted: set[str]) -> tuple[int, dict[str, FloatArray]]:
         """The number of dimensions, and the first vector of each word in any letter case."""

@@ -8,11 +8,7 @@ from pathlib import Path
 from lexicortex.datasets.sources import Sources
 from lexicortex.evaluation.fits import FitLabels
 from lexicortex.evaluation.targets import Targets
-from lexicortex.features.extracted import Extracted
 from lexicortex.features.feature_set import FeatureLabels, FeatureSet
-from lexicortex.features.measure import Measured
-from lexicortex.features.own import OwnFeatures
-from lexicortex.features.registry import CONTROLS
 from lexicortex.jobs.data import CheckData, LagScores, NameTargets, PrepareAnatomy, PrepareResponses
 from lexicortex.jobs.features import ExtractFeatures, ImportFeatures
 from lexicortex.jobs.fits import FitJob, Scores
@@ -24,7 +20,6 @@ from lexicortex.jobs.simulation import SimulateAnatomy, SimulateResponses, Simul
 from lexicortex.jobs.transcripts import DraftTranscript, Transcribe
 from lexicortex.models.registry import JOINT
 from lexicortex.settings import StudySettings
-from lexicortex.settings.fields import with_fields
 from lexicortex.stimulus.word_file import WordFile
 
 
@@ -178,7 +173,7 @@ class Analysis:
         study, subjects = self.study, self.study.dataset.subjects
         ways = list(product(study.mappings, study.directions, study.protocols))
         for subject, features in product(subjects, study.feature_sets):
-            bands = [self._feature_set(subject, features)]
+            bands = {features: self._feature_set(subject, features)}
             for mapping, direction, protocol in ways:
                 labels = FitLabels(subject, features, mapping, protocol, direction)
                 self._cell(labels, bands)
@@ -186,13 +181,13 @@ class Analysis:
                 if direction == "decoding":
                     self._cell(labels._replace(voxels="high_ev"), bands)
         for subject, (features, names) in product(subjects, study.banded_sets.items()):
-            bands = [self._feature_set(subject, name) for name in names]
+            bands = {name: self._feature_set(subject, name) for name in names}
             for protocol in study.held_out:
                 self._cell(FitLabels(subject, features, JOINT, protocol), bands)
 
-    def _cell(self, labels: FitLabels, bands: list[FeatureSet]) -> None:
+    def _cell(self, labels: FitLabels, bands: dict[FeatureLabels, FeatureSet]) -> None:
         study, own, runs = self.study, self.study.statistics, self.sources.runs(labels.subject)
-        if not any(band.follows_onset for band in bands):
+        if not any(band.follows_onset for band in bands.values()) and not study.save_models:
             runs = [replace(run, timing=replace(run.timing, start=0)) for run in runs]
         tested, encodes = labels.protocol in study.held_out, labels.direction == "encoding"
         self.cells[labels] = []
@@ -203,7 +198,7 @@ class Analysis:
                 labels,
                 self.responses[labels.subject],
                 runs,
-                bands,
+                [*bands.values()],
                 training,
                 protocol,
                 study.ev_threshold if labels.voxels == "high_ev" else None,
@@ -211,24 +206,18 @@ class Analysis:
                 segment=study.in_trs(own.segment) if tested and not encodes else 0,
                 permutations=own.permutations if tested and encodes else 0,
                 is_large=protocol.spans_stories and study.dataset.unit == "voxels",
+                recipe=study.saved_recipe([*bands]) if study.save_models else "",
             )
             self.cells[labels].append(job.output)
             self._fits[job.design].append(job)
 
     def _feature_set(self, subject: str, labels: FeatureLabels) -> FeatureSet:
-        study, (model, kind, control, control_of, _) = self.study, labels
-        words, source = self._heard(subject), None
-        if model in self.measures:
-            return Measured(self.measures[model][0])
-        if kind == "own":
-            return OwnFeatures({story: Path(self.sources.arrays[model][story]) for story in words})
-        if kind != "control":
-            file = self.features[model if model in study.networks else control_of, kind]
-            own = study.layering(model, kind)
-            source = Extracted(file, own.combine) if own else Extracted(file)
-            if not control:
-                return source
-        return with_fields(CONTROLS[control], seed=study.seed, words=words, source=source)
+        words, file = self._heard(subject), self.measures.get(labels.model, [Path()])[0]
+        if network := self.study.network_of(labels):
+            file = self.features[network, labels.representation]
+        own = self.sources.arrays.get(labels.model, {})
+        arrays = {story: Path(path) for story, path in own.items() if story in words}
+        return self.study.feature_set(labels, words, file, arrays)
 
     def _heard(self, subject: str) -> dict[str, WordFile]:
         return {story: self.words[story] for story in self.study.dataset.stories_of(subject)}

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from lexicortex.datasets.run import Run
-from lexicortex.evaluation.fits import FIT_FILE, SCORED, FitLabels, read_fit
+from lexicortex.evaluation.fits import FIT_FILE, MAPPING_FILE, SCORED, FitLabels, read_fit
 from lexicortex.features.feature_set import FeatureSet
 from lexicortex.hardware import needs
 from lexicortex.jobs.job import Job, Summary
@@ -27,9 +27,8 @@ class FitJob(Job):
     segment : if not 0, the TRs in each stretch that a decoder is asked to identify
     permutations : for each voxel's p-value
     is_large : whether even ridge gains from a GPU
+    recipe : if not empty, the mapping is saved with this account of its features
     """
-
-    writes = (FIT_FILE,)
 
     labels: FitLabels
     responses: Path
@@ -42,6 +41,11 @@ class FitJob(Job):
     segment: int = 0
     permutations: int = 0
     is_large: bool = field(default=False, compare=False)
+    recipe: str = ""
+
+    @property
+    def patterns(self) -> Sequence[str]:
+        return (FIT_FILE, MAPPING_FILE) if self.recipe else (FIT_FILE,)
 
     def run(self) -> None:
         from lexicortex.evaluation.running import run_fit

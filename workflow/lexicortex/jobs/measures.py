@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from lexicortex.features.measure import Measure
+from lexicortex.features.measure import Measure, write_measures
 from lexicortex.hardware import needs
 from lexicortex.jobs.job import Job, Summary, table_files
 
@@ -18,15 +18,9 @@ class MeasureFeatures(Job):
     def run(self) -> None:
         import pandas as pd
 
-        from lexicortex.storage.hdf5 import create_stored
         from lexicortex.storage.tsv import write_tsv
 
-        rows = []
-        with create_stored(self.output, "measures") as file:
-            for own in self.measure.measure():
-                own.series.write(group := file.create_group(own.story))
-                group["columns"] = list(own.columns)
-                rows.append((own.story, own.source, own.n_words, len(own.lacking), own.examples))
+        rows = write_measures(self.output, self.measure)
         columns = ["story", "source", "words", "not_found", "examples"]
         write_tsv(pd.DataFrame(rows, columns=columns), self.outputs[1])
 

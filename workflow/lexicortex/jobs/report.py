@@ -15,6 +15,7 @@ from lexicortex.jobs.job import Job
 from lexicortex.jobs.measures import CoverageTable
 from lexicortex.jobs.plan import Plan
 from lexicortex.jobs.sweeps import DepthViews
+from lexicortex.jobs.text import plan_text
 from lexicortex.models.registry import JOINT, MAPPINGS
 from lexicortex.protocols.registry import PUBLISHED
 from lexicortex.reporting.choices import MapChoice, drawn_subjects, table_names
@@ -46,12 +47,14 @@ class Report:
             (shown if job.listener in self._drawn else plan.targets).extend(plan.add(job).outputs)
         if group := analysis.group:
             shown += group.outputs
+        shown += plan_text(analysis, [*self._drawn])
         templates = sorted(PACKAGE.glob("reporting/templates/*"))
         page = plan.add(tables.ReportPage(self._results, self._study, shown, after=templates))
         plan.targets += [*shown, page.output]
         for subject, anatomy in analysis.anatomy.items():
             files = anatomy, self._responses[subject], self._encoded(subject)
             plan.targets += plan.add(figures.Volumes(self._results, subject, *files)).outputs
+        plan.targets += [path for job in plan.rules()["fit"] for path in job.outputs[1:]]
         for job in self._maps_on_request():
             plan.add(job, on_request=True)
         return plan

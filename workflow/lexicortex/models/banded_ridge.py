@@ -3,16 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise, product
-from typing import TYPE_CHECKING, Self
+from itertools import product
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lexicortex.arrays import Columns, FloatArray, Fold, IntArray, Rows
 from lexicortex.arrays.sharing import once
 from lexicortex.hardware.devices import NUMPY, Device, cuda_if_any
 from lexicortex.hardware.needs import Needs
 from lexicortex.models.delays import delay
+from lexicortex.models.linear import Linear, Term, project_bands, split_bands
 from lexicortex.models.mapping import BaseMapping, Training
 from lexicortex.models.ridge import (
     DEFAULT_ALPHAS,
@@ -148,9 +150,33 @@ class BandedRidge(BaseMapping):
             "voxel_validation_r2": self._of_each,
         }
 
+    def state(self) -> dict[str, NDArray[Any]]:
+        widths = self.widths or [self.n_features_in_]
+        reduced = [w if a is None else a.shape[1] for w, a in zip(widths, self._axes, strict=True)]
+        terms = []
+        for number, (targets, model) in self._models.items():
+            own, right = (
+                (model.directions(), model.coordinates)
+                if isinstance(model, Solution)
+                else model.factors
+            )
+            weights = self._weightings[number]
+            used, scales = (
+                np.tile(np.repeat(v, reduced), len(self.delays))
+                for v in (weights > 0, self._scales(weights))
+            )
+            left = np.zeros((len(used), own.shape[1]), np.float32)
+            left[used] = scales[used, None] * own
+            terms.append(Term.smallest(targets, left, right))
+        return Linear(self.delays, widths, self._axes, terms).state()
+
+    def _scales(self, weights: FloatArray) -> FloatArray:
+        """The bands keep their total variance, so alphas mean what they do without bands."""
+        variances = np.where(self._variances > 0, self._variances, 1)
+        return np.sqrt(weights * self._variances.sum() / variances)
+
     def _split(self, X: Columns) -> list[FloatArray]:
-        edges = np.cumsum([0, *(X.shape[1:] if self.widths is None else self.widths)])
-        return [X[:, start:stop] for start, stop in pairwise(edges)]
+        return split_bands(X, X.shape[1:] if self.widths is None else self.widths)
 
     def _principal_axes(self, band: FloatArray) -> FloatArray | None:
         if not self.components or band.shape[1] <= self.components:
@@ -159,13 +185,10 @@ class BandedRidge(BaseMapping):
         return vectors[:, -self.components :].astype(band.dtype)
 
     def _reduce(self, X: Columns) -> list[FloatArray]:
-        pairs = zip(self._split(X), self._axes, strict=True)
-        return [band if axes is None else band @ axes for band, axes in pairs]
+        return project_bands(self._split(X), self._axes)
 
     def _design(self, bands: Sequence[FloatArray], weights: FloatArray, rows: Rows) -> FloatArray:
-        """The bands keep their total variance, so alphas mean what they do without bands."""
-        variances = np.where(self._variances > 0, self._variances, 1)
-        scales = np.sqrt(weights * self._variances.sum() / variances)
+        scales = self._scales(weights)
         used = [band * float(s) for band, s, w in zip(bands, scales, weights, strict=True) if w]
         return delay(np.hstack(used), rows, self.delays)
 

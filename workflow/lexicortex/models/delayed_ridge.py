@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lexicortex.arrays import Columns, FloatArray, Fold, Rows
 from lexicortex.arrays.sharing import once
 from lexicortex.hardware.devices import NUMPY, Device, cuda_if_any
 from lexicortex.hardware.needs import Needs
 from lexicortex.models.banded_ridge import BandedRidge
-from lexicortex.models.delays import delay, delayed_kernel
+from lexicortex.models.delays import delay, delayed_kernel, delayed_product
+from lexicortex.models.linear import Linear, Term
 from lexicortex.models.mapping import BaseMapping, Training
 from lexicortex.models.ridge import DEFAULT_ALPHAS, Decomposition, decompose_inputs, solve_targets
 
@@ -68,6 +70,16 @@ class DelayedRidge(BaseMapping):
             "validation_r2": np.array(-self._ridge.errors.mean() / self._n_validated),
             "voxel_validation_r2": -self._ridge.errors / self._n_validated,
         }
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        targets, right = np.arange(len(self._ridge.alphas)), self._ridge.coordinates
+        if self._training is None:
+            term = Term.smallest(targets, self._ridge.directions(), right)
+        else:  # its directions are still those of the training rows
+            left, has_few = self._ridge.directions(), len(targets) <= len(right)
+            left = delayed_product(*self._training, self.delays, left @ right if has_few else left)
+            term = Term(targets, [left]) if has_few else Term.smallest(targets, left, right)
+        return Linear(self.delays, [self.n_features_in_], [None], [term]).state()
 
     def _fit(self, X: Columns, Y: Columns, rows: Rows, folds: Sequence[Fold]) -> None:
         n_rows, width = len(rows.index), X.shape[1] * len(self.delays)

@@ -14,6 +14,16 @@ def delay(X: FloatArray, rows: Rows, delays: Sequence[int]) -> FloatArray:
     return padded[sources].reshape(len(sources), -1)
 
 
+def delayed_product(X: Columns, rows: Rows, delays: Sequence[int], M: FloatArray) -> FloatArray:
+    """``delay(X).T @ M``, a block of columns at a time."""
+    product = np.empty((len(delays), X.shape[1], M.shape[1]), np.float32)
+    for block in column_blocks(X.shape[1], BLOCK_VALUES // X.shape[0]):
+        product[:, block] = (delay(X[:, block], rows, delays).T @ M).reshape(
+            len(delays), -1, M.shape[1]
+        )
+    return product.reshape(-1, M.shape[1])
+
+
 def delayed_kernel(
     X: Columns, rows: Rows, other: Columns, other_rows: Rows, delays: Sequence[int]
 ) -> FloatArray:

@@ -1,5 +1,6 @@
 """What every mapping has: scikit-learn's interface, and the facts that a study needs of it."""
 
+import typing
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from lexicortex.arrays import Columns, FloatArray, Fold, Rows
 from lexicortex.hardware import needs
+from lexicortex.models.linear import Linear, linear_size
 
 if TYPE_CHECKING:
     from lexicortex.protocols.protocol import Protocol
@@ -34,6 +36,12 @@ class Training(NamedTuple):
     standardize: bool = True
     drift: float = 0
     validation: float = 0
+
+
+class Predictor(typing.Protocol):
+    """What a saved mapping is loaded as."""
+
+    def predict(self, X: Columns, rows: Rows) -> FloatArray: ...
 
 
 @dataclass(eq=False)
@@ -66,6 +74,19 @@ class BaseMapping(ABC):
         voxel's by ``voxel_validation_r2``.
         """
         return {}
+
+    def state(self) -> Mapping[str, NDArray[Any]]:
+        """Arrays of numbers from which `from_state` predicts as it does."""
+        raise NotImplementedError
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, NDArray[Any]]) -> Predictor:
+        return Linear.from_state(state)
+
+    def saved_size(self, n_rows: int, n_inputs: int, n_targets: int) -> int:
+        """About the most bytes in its `state`."""
+        n_inputs *= len(getattr(self, "delays", [0]))
+        return linear_size(n_rows, n_inputs, n_targets, self.n_decompositions)
 
     def fit(
         self, X: Any, y: Any, rows: Rows | None = None, folds: Sequence[Fold] | None = None

@@ -74,8 +74,12 @@ class Solution:
 
     def weights(self) -> FloatArray:
         """An array of shape (n_features, n_targets)."""
+        return self.directions() @ self.coordinates
+
+    def directions(self) -> FloatArray:
+        """The weights of each coordinate, in the shape (n_features, rank)."""
         basis = self.vectors if self.samples is None else self.samples.T @ self.vectors
-        return basis.astype(self.coordinates.dtype) @ self.coordinates
+        return basis.astype(self.coordinates.dtype)
 
 
 @dataclass(frozen=True)

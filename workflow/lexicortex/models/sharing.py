@@ -43,7 +43,7 @@ class SharedRidge:
         for train, validation in folds:
             predicted = ridge.fit(X[train], scores[train]).predict(X[validation])
             unseen[validation] = predicted.reshape(len(validation), -1)
-        self._weights = np.atleast_2d(ridge.fit(X, scores).coef_).T
+        weights = np.atleast_2d(ridge.fit(X, scores).coef_).T
 
         # A fold's own rows have shaped the other rows' predictions, which would bias the choice of
         # the second alpha to nothing. So each fold's training side is predicted again without them.
@@ -55,10 +55,10 @@ class SharedRidge:
         ]
         alpha = _second_alpha(unseen, nested, np.hstack(judges), patterns[:, ::step], folds)
         products = np.hstack([unseen.T @ Y[:, block] for block in blocks])
-        self._to_targets = _corrected(patterns, unseen.T @ unseen, products, alpha)
+        self.factors = weights, _corrected(patterns, unseen.T @ unseen, products, alpha)
 
     def predict(self, X: FloatArray) -> FloatArray:
-        return X @ self._weights @ self._to_targets
+        return X @ self.factors[0] @ self.factors[1]
 
 
 def _second_alpha(

@@ -85,9 +85,17 @@ class MapChoice:
         )
 
 
+def choose(key: str, name: str | None, choices: Collection[str]) -> str:
+    """A name among the choices. It may be left out if there is only one."""
+    if name in choices or (name is None and len(choices) == 1):
+        return name or next(iter(choices))
+    problem = f"has no {key} {name!r}" if name else f"has several of {key}, so name one"
+    raise InputError(f"The study {problem}. {suggest(name or '', choices)}")
+
+
 def find_cell(
     study: StudySettings,
-    subject: str,
+    subject: str | None,
     model: str,
     representation: str | None,
     mapping: str | None,
@@ -95,15 +103,9 @@ def find_cell(
 ) -> FitLabels:
     """The encoding fit that a user means, or else an error that offers the choices."""
 
-    def choose(key: str, name: str | None, choices: Collection[str]) -> str:
-        if name in choices or (name is None and len(choices) == 1):
-            return name or next(iter(choices))
-        problem = f"has no {key} {name!r}" if name else f"has several of {key}, so name one"
-        raise InputError(f"The study {problem}. {suggest(name or '', choices)}")
-
     joint = list(study.banded_sets)
     sets = [*study.feature_sets, *joint]
-    choose("subject", subject, study.dataset.subjects)
+    subject = choose("subject", subject, study.dataset.subjects)
     choose("direction", "encoding", study.directions)
     choose("model", model, {own.model for own in sets})
     kinds = {own.representation: own for own in sets if own.model == model}

@@ -63,12 +63,12 @@ def describe_partition(
             continue
         each = ((part.label, own[own.representation == part.name]) for part in parts)
         told = (
-            f"{label}, {number(100 * rows.value.mean(), '.2f')}%, reliably above zero in "
-            + subjects(rows.above.sum(), len(rows))
+            f"{label} explains {number(100 * rows.value.mean(), '.2f')}% (reliably above zero in "
+            f"{subjects(rows.above.sum(), len(rows))})"
             for label, rows in each
             if len(rows)
         )
-        yield f"In {name}, the variance that is explained by: {'; '.join(told)}."
+        yield f"Of the variance in {name}, {'; '.join(told)}."
 
 
 def _scored(comparison: Comparison) -> pd.DataFrame:

@@ -21,6 +21,7 @@ from lexicortex.reporting.heldout import comparisons, leading
 from lexicortex.reporting.provenance import software_versions
 from lexicortex.reporting.published import why_no_verdict
 from lexicortex.reporting.sentences import describe_lags, describe_voxels, first_few, listed
+from lexicortex.reporting.text import describe_text, read_text_scores
 from lexicortex.settings import StudySettings
 from lexicortex.statistics.contrasts import read_tests
 from lexicortex.statistics.groups import FEWEST_SUBJECTS
@@ -82,6 +83,7 @@ def render_report(folder: Path, study: StudySettings, made: Collection[str]) -> 
             protocol: list(describe_partition(leading(own), study.all_partitions, fdr))
             for protocol, own in tests.query("contrast == 'partition'").groupby("protocol")
         },
+        text=_text(folder, study) if study.text else [],
         out_of_time=any(lag_warnings(s, peak, stories[s]) for s, peak in peaks.items()),
         repeated=(voxels.repeats > 1).any(),
         lags=list(describe_lags(peaks, stories, tested)),
@@ -93,6 +95,14 @@ def render_report(folder: Path, study: StudySettings, made: Collection[str]) -> 
         versions=software_versions(),
         inputs=read_tsv(folder / "inputs.tsv", ["path"]).to_dict("records"),
     )
+
+
+def _text(folder: Path, study: StudySettings) -> list[str]:
+    runs = read_tsv(folder / "data.tsv", ["subject", "story"])
+    trained = runs[runs.story != runs.subject.map(study.dataset.test_story_of)]
+    hours = (trained.trs * trained.repeats).groupby(trained.subject).sum() * study.dataset.tr / 3600
+    scores = read_text_scores(folder / "text_scores.tsv")
+    return list(describe_text(scores, hours, study.statistics.fdr))
 
 
 def _reproduction(folder: Path, study: StudySettings, simulated: bool) -> str:

@@ -7,9 +7,11 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from lexicortex.errors import suggest
-from lexicortex.features.feature_set import FeatureLabels, ModelControl
+from lexicortex.features.extracted import Extracted
+from lexicortex.features.feature_set import FeatureLabels, FeatureSet, ModelControl
 from lexicortex.features.in_context import StatesInContext
-from lexicortex.features.measure import Measure
+from lexicortex.features.measure import Measure, Measured
+from lexicortex.features.own import OwnFeatures
 from lexicortex.features.recipe import Recipe
 from lexicortex.features.registry import BASELINES, CONTROLS, REPRESENTATIONS
 from lexicortex.features.tabled import SUFFIXES, TabledFeatures
@@ -193,6 +195,50 @@ class FeatureSets(Section):
         is_run = representation.needs_network or seed is not None
         dtype = self.networks[name].dtype if is_run else "float32"
         return Recipe(representation, dtype, seed, self.lowercase)
+
+    def network_of(self, labels: FeatureLabels) -> str | None:
+        """The one of `networks` that a feature set is taken from, if any."""
+        return labels.model if labels.model in self.networks else labels.control_of or None
+
+    def feature_set(
+        self,
+        labels: FeatureLabels,
+        words: Mapping[str, WordFile],
+        file: Path,
+        arrays: Mapping[str, Path],
+    ) -> FeatureSet:
+        """``file`` has what was measured or extracted for it, and ``arrays`` a user's own."""
+        name, source = labels.model, None
+        if name in (*self.baselines, *self.tables, *self.vectors):
+            return Measured(file)
+        if name in self.features:
+            return OwnFeatures(arrays)
+        if self.network_of(labels):
+            own = self.layering(name, labels.representation)
+            source = Extracted(file, own.combine) if own else Extracted(file)
+            if not labels.control:
+                return source
+        return with_fields(CONTROLS[labels.control], seed=self.seed, words=words, source=source)
+
+    def config_of(self, labels: FeatureLabels) -> dict[str, Any]:
+        """A config that has this feature set, and nothing that it does not depend on."""
+        name, kind = labels[:2]
+        config: dict[str, Any] = {"models": [], "lowercase": self.lowercase}
+        config |= {"controls": [labels.control] * bool(labels.control)}
+        config |= {
+            "seed": self.seed * bool(labels.control),
+            "baselines": [name] * labels.is_baseline,
+        }
+        for key, paths in {"features": self.features, "vectors": self.vectors}.items():
+            config[key] = {name: paths[name]} if name in paths else {}
+        if self.network_of(labels):
+            model, in_context = self._model(name).model_dump(), self.in_context.get(kind)
+            config["models"] = [model | {"representations": [] if in_context else [kind]}]
+            if in_context:
+                config["in_context"] = {kind: in_context.model_dump(exclude={"models"})}
+            elif self.hears(name):
+                config["audio"] = self.audio.model_dump()
+        return config
 
     def _model(self, name: str) -> LanguageModel:
         named = (model for model in self.models if model.name == name)

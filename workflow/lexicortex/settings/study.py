@@ -1,15 +1,16 @@
 """The settings of a whole study. config/README.md describes each key."""
 
+import json
 import math
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Annotated, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from lexicortex.errors import suggest
 from lexicortex.features.feature_set import FeatureLabels
-from lexicortex.models.mapping import Training
+from lexicortex.models.mapping import BaseMapping, Training
 from lexicortex.models.registry import JOINT, MAPPINGS, family
 from lexicortex.protocols.protocol import Protocol
 from lexicortex.protocols.registry import DEFAULTS, PROTOCOLS, PUBLISHED
@@ -27,6 +28,7 @@ from lexicortex.settings.fields import (
     with_fields,
 )
 from lexicortex.settings.fitting import HeldOut, Recurrent, Ridge, Statistics
+from lexicortex.settings.text import Text
 from lexicortex.statistics.pairs import Contrast
 
 DELAY_SECONDS = range(2, 9)
@@ -83,11 +85,13 @@ class StudySettings(Comparisons, Data):
     directions: OneOrMore[Choice[Literal["encoding", "decoding"]]] = ["encoding", "decoding"]
     protocols: OneOrMore[Choice[ProtocolName]] = []
     ev_threshold: Annotated[float, Field(ge=0, lt=1)] = 0.1
+    save_models: bool = False
     ridge: Ridge = Ridge()
     bilstm: Recurrent = Recurrent()
     heldout: HeldOut = HeldOut()
     statistics: Statistics = Statistics()
     maps: Maps = Maps()
+    text: Text | None = None
 
     @model_validator(mode="after")
     def _choose_protocols(self) -> Self:
@@ -157,6 +161,48 @@ class StudySettings(Comparisons, Data):
                 f"contrasts.{name}: a joint fit is set against ridge. Add that mapping."
             )
         return self
+
+    @model_validator(mode="after")
+    def _save_what_can_be_saved(self) -> Self:
+        for name in self.mappings if self.save_models else ():
+            if MAPPINGS[name].state is BaseMapping.state:
+                raise ValueError(f"save_models: the mapping {name} has no state to save.")
+        return self
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_a_bare_text(cls, study: Any) -> Any:
+        """Left empty it would be off, as any key then takes its default."""
+        is_switch = isinstance(study, dict) and isinstance(study.get("text"), bool)
+        return study | {"text": {} if study["text"] else None} if is_switch else study
+
+    @model_validator(mode="after")
+    def _have_a_model_to_decode_with(self) -> Self:
+        if not self.text or self.is_mixed:
+            return self
+        own = self.in_context[self.text_features.representation]
+        stacks = own.combine == "stack" or not (own.layers[1:] or "all" in own.layers)
+        if not (stacks and own.pooling == "last" and own.resampling != "mean"):
+            raise ValueError(
+                "text.features: give those states one layer or a stack, the pooling last, and the "
+                "resampling lanczos or sum."
+            )
+        if few := [s for s in self.dataset.subjects if len(self.dataset.stories_of(s)) < 3]:
+            raise ValueError(f"text: {few[0]} needs two stories to train on, and one to test on.")
+        return self
+
+    @property
+    def text_features(self) -> FeatureLabels:
+        """The states that the text decoder is trained on, and whose model proposes the words."""
+        sets = (own for own in self.feature_sets if own.role == "model")
+        known = {
+            band_name(own).lower(): own for own in sets if own.representation in self.in_context
+        }
+        name = ((self.text and self.text.features) or next(iter(known), "")).lower()
+        if name not in known:
+            advice = suggest(name, known) or "Add one, as in in_context: {context: {}}."
+            raise ValueError(f"text.features needs a causal model's states in context. {advice}")
+        return known[name]
 
     @model_validator(mode="after")
     def _map_what_is_fitted(self) -> Self:
@@ -247,6 +293,19 @@ class StudySettings(Comparisons, Data):
         decoders = [own.mapping for *_, direction, own in fits if direction == "decoding"]
         delays = max((len(getattr(own, "delays", ())) for own in decoders), default=0)
         return Demands(self.dataset.stories_of(subject), [*dict.fromkeys(protocols)], delays)
+
+    def saved_recipe(self, bands: Sequence[FeatureLabels]) -> str:
+        """As JSON, how a saved mapping's features are made and its scans were cleaned."""
+        clean, whisper = self.dataset.clean, self.transcription.model_dump(exclude={"use"})
+        recipe = {
+            "bands": [{"labels": own, "config": self.config_of(own)} for own in bands],
+            "language": self.dataset.language,
+            "whisper": whisper | {"model": whisper["model"] or DEFAULT_WHISPER},
+            "mirror": self.mirror,
+            "longest_delay": max(self.ridge.delays),
+            **clean.model_dump() | {"cutoff": clean.cutoff if clean.detrend else None},
+        }
+        return json.dumps(recipe)
 
     def in_trs(self, seconds: float) -> int:
         return math.ceil(seconds / self.dataset.tr)

@@ -43,3 +43,5 @@ models:                             # Hugging Face ids, or folders
 
 mappings: [ridge]                   # add bilstm for the paper's network
 directions: [encoding, decoding]
+# save_models: true                 # for `lexicortex predict`
+# text: true                        # decode continuous text; needs in_context

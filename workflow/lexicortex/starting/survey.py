@@ -1,5 +1,6 @@
 """What a study has, lacks and will download, without running it."""
 
+import shutil
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,7 +15,9 @@ from lexicortex.errors import InputError, noting
 from lexicortex.evaluation.checks import Inspection
 from lexicortex.features.checkpoints import download_size, small_files
 from lexicortex.features.importing import check_features
+from lexicortex.features.own import read_array
 from lexicortex.settings import StudySettings
+from lexicortex.starting.sizes import expected_sizes, saved_bytes
 
 MOST_LISTED = 100
 
@@ -62,7 +65,22 @@ def survey(
             source = study.whisper, study.transcription.revision, study.mirror
             downloads[study.whisper] = download_size(*source)
     sized = [f"  {name}: {size / 1e6:,.0f} MB" for name, size in downloads.items() if size]
-    return [*lines, "", "To download, at most:", *(sized or ["  nothing"])], problems
+    lines += ["", "To download, at most:", *(sized or ["  nothing"])]
+    if study.save_models and not problems:
+        lines += ["", _saved_size(study, sources, sizes)]
+    return lines, problems
+
+
+def _saved_size(study: StudySettings, sources: Sources, sizes: pd.DataFrame) -> str:
+    at_hand = {path for path in sources.paths if Path(path).is_file()}
+    widths = {name: own.width() for name, own in sources.measures(at_hand).items()}
+    widths |= {name: read_array(min(own.values())).shape[1] for name, own in sources.arrays.items()}
+    if len(sizes) < sum(map(len, sources.scans.values())):
+        sizes = expected_sizes(study, sources)
+    size, free = saved_bytes(study, sizes, widths), shutil.disk_usage(".").free
+    return (
+        f"Saved models will take at most about {size / 1e6:,.1f} MB. {free / 1e6:,.0f} MB are free."
+    )
 
 
 def inspect_at_hand(

@@ -128,7 +128,8 @@ def _kind(
     if first[:2] == second[:2]:
         earlier = min(first.mapping, second.mapping, key=list(MAPPINGS).index)
         return "mapping" if first.mapping == earlier else None
-    if second.mapping != family(first.mapping):
+    is_joint_baseline = second.mapping == JOINT and second.model in controls
+    if family(first.mapping) != (family(JOINT) if is_joint_baseline else second.mapping):
         return None
     if second.model in controls:
         control, base = controls[second.model]

@@ -54,7 +54,7 @@ def of_groups(name: str, fits: Mapping[tuple[str, ...], FeatureLabels]) -> Parti
         if len(chosen) == 1:
             names = f"unique_{chosen[0]}", f"{chosen[0]} alone"
         elif chosen == groups:
-            names = "shared", "Either" if len(groups) == 2 else "Any of the three"
+            names = "shared", "either" if len(groups) == 2 else "any of the three"
         else:
             names = f"shared_{'_'.join(chosen)}", " or ".join(chosen)
         parts.append(Part(*names, *terms))
@@ -65,7 +65,7 @@ def of_model(model: str, rate: FeatureLabels) -> Partition:
     """Word rate's part, and those of a model's IE and HS beyond it."""
     ie, hs, both = (FeatureLabels(model, kind) for kind in PARTITION_FITS)
     parts = [
-        Part("word_rate", "Word rate", [rate]),
+        Part("word_rate", "word rate", [rate]),
         Part("unique_ie", "IE alone", [both], [hs]),
         Part("unique_hs", "HS alone", [both], [ie]),
         Part("shared", "IE or HS", [ie, hs], [both, rate]),

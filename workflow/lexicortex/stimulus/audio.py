@@ -17,7 +17,7 @@ from lexicortex.arrays import FloatArray
 from lexicortex.errors import InputError
 
 RATE = 16_000
-MAX_HOURS = 6
+MAX_HOURS, PIECE_SECONDS = 6, 30
 ID3_TAG = rb"ID3[\x02-\x04]\x00.(?P<size>[\x00-\x7f]{4})[A-Z]{2}"
 BEGINNINGS = {
     "wav": [rb"RIFF....WAVE"],
@@ -62,7 +62,7 @@ def load_audio(path: str | Path) -> FloatArray:
                 missing = (stream.duration or 0) * RATE / stream.cctx.rate - len(signal)
                 signal = np.pad(signal, (0, round(missing) * (0 < missing < LONGEST_JUMP * RATE)))
             parts.append(signal[round(_unstated_delay(stream) * RATE) :])
-    return np.concatenate(parts)
+    return np.concatenate(parts) if parts[1:] else parts[0]
 
 
 def load_sound(path: str | Path) -> FloatArray:
@@ -163,13 +163,23 @@ def _frames(stream: av.AudioStream) -> Iterator[av.AudioFrame]:
 
 
 def _mono(frames: Iterator[av.AudioFrame]) -> Iterator[FloatArray]:
-    from scipy.signal import resample_poly  # slow to import, and checks decode nothing
-
     for (rate, _), alike in groupby(frames, lambda frame: (frame.rate, frame.layout.name)):
         to_float = av.AudioResampler("flt", frame_size=2**16)
-        blocks = [
+        blocks = (
             block.to_ndarray().reshape(block.samples, -1).mean(axis=1)
             for frame in chain(alike, [None])
             for block in to_float.resample(frame)
-        ]
-        yield resample_poly(np.concatenate(blocks), RATE, rate)
+        )
+        yield from _resampled(blocks, rate)
+
+
+def _resampled(blocks: Iterator[FloatArray], rate: int) -> Iterator[FloatArray]:
+    """A piece at a time. Pieces start on whole seconds and overlap, so the joins do not show."""
+    from scipy.signal import resample_poly  # slow to import, and checks decode nothing
+
+    held, done = np.empty(0, np.float32), 0
+    for block in blocks:
+        if (whole := len(held := np.concatenate([held, block])) // rate - 1) >= PIECE_SECONDS:
+            yield resample_poly(held, RATE, rate)[done * RATE : whole * RATE]
+            held, done = held[(whole - 1) * rate :], 1
+    yield resample_poly(held, RATE, rate)[done * RATE :]

@@ -1,8 +1,8 @@
 """The paper's bidirectional LSTM. It is the only mapping that imports torch, when it is fitted."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,9 @@ from lexicortex.models.mapping import BaseMapping, Training
 if TYPE_CHECKING:
     from lexicortex.protocols.protocol import Protocol
     from lexicortex.settings import StudySettings
+
+SIZES = ("hidden_size", "layers", "head_size", "window", "stride", "batch_size")
+"""The settings that a prediction depends on."""
 
 
 @dataclass(eq=False, kw_only=True)
@@ -73,6 +76,24 @@ class BiLSTM(BaseMapping):
             "epoch_kept": np.array(self._kept),
             "validation_r2": 1 - validation.min(),
         }
+
+    def state(self) -> dict[str, NDArray[Any]]:
+        return {name: np.array(getattr(self, name)) for name in SIZES} | self._network.state()
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, NDArray[Any]]) -> Self:
+        from lexicortex.models.bilstm.training import new_network
+
+        own = cls(**{name: state[name].item() for name in SIZES})
+        own._network = new_network(own, state["entry"].shape[1], state["exit"].shape[1])
+        own._network.load_state(state)
+        own.n_features_in_, own._is_vector = state["entry"].shape[1], False
+        return own
+
+    def saved_size(self, n_rows: int, n_inputs: int, n_targets: int) -> int:
+        hidden = self.hidden_size
+        inner = 24 * hidden**2 * self.layers + 2 * hidden * self.head_size
+        return 4 * (8 * hidden * n_inputs + inner + (self.head_size + 1) * n_targets)
 
     def _fit(self, X: Columns, Y: Columns, rows: Rows, folds: Sequence[Fold]) -> None:
         from lexicortex.models.bilstm.training import train

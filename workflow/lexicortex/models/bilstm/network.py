@@ -2,7 +2,7 @@
 
 import math
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import torch
@@ -67,6 +67,15 @@ class Network:
     @property
     def weights(self) -> list[Tensor]:
         return [*self.entry.blocks, *self.inner.values(), *self.exit.blocks]
+
+    def state(self) -> dict[str, FloatArray]:
+        ends = {"entry": torch.hstack(self.entry.blocks), "exit": torch.hstack(self.exit.blocks)}
+        return {name: own.detach().cpu().numpy() for name, own in (ends | self.inner).items()}
+
+    def load_state(self, state: Mapping[str, FloatArray]) -> None:
+        for own, name in ((self.entry, "entry"), (self.exit, "exit")):
+            own.blocks = own.load(state[name])
+        self.inner = {name: torch.tensor(state[name], device=self.device) for name in self.inner}
 
     def gradients(self) -> Iterator[Tensor]:
         """After ``backward``, the gradient of each of `weights` in turn."""

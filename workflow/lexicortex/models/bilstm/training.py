@@ -3,7 +3,7 @@
 import logging
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
@@ -27,13 +27,19 @@ type Losses = tuple[float, float]
 """Of an epoch, in training and in validation."""
 
 
+def new_network(own: BiLSTM, n_inputs: int, n_targets: int, rng: Any = 0) -> Network:
+    """``rng`` is a generator or its seed."""
+    sizes = {name: getattr(own, name) for name in ("hidden_size", "layers", "head_size", "dropout")}
+    return Network(
+        n_inputs, n_targets, **sizes, rng=np.random.default_rng(rng), device=best_device()
+    )
+
+
 def train(
     own: BiLSTM, X: Columns, Y: Columns, rows: Rows, fold: Fold
 ) -> tuple[Network, list[Losses], int]:
     """The trained network, each epoch's losses, and the epoch whose weights it has."""
-    rng, sizes = np.random.default_rng(own.seed), ("hidden_size", "layers", "head_size", "dropout")
-    settings = {name: getattr(own, name) for name in sizes}
-    network = Network(X.shape[1], Y.shape[1], **settings, rng=rng, device=best_device())
+    network = new_network(own, X.shape[1], Y.shape[1], rng := np.random.default_rng(own.seed))
     shapes = [weight.shape for weight in network.weights]
     best = zeros(shapes, network.device) if own.keep == "best" else []
     history, least, best_epoch = [], math.inf, 0

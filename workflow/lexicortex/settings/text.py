@@ -10,9 +10,9 @@ from lexicortex.settings.fields import Choice, OneOrMore, PathText, Section
 class Text(Section):
     features: str | None = None
     voxels: Annotated[int, Field(ge=1, le=100_000)] = 10_000
-    beam: Annotated[int, Field(ge=1, le=500)] = 16
+    beam: Annotated[int, Field(ge=1, le=500)] = 24
     extensions: Annotated[int, Field(ge=1, le=20)] = 3
-    lm_weight: Annotated[float, Field(gt=0, le=10)] = 0.3
+    lm_weight: Annotated[float, Field(gt=0, le=10)] = 0.2
     timing: OneOrMore[Choice[Literal["predicted", "true"]]] = ["predicted", "true"]
     nulls: Annotated[int, Field(ge=19, le=999)] = 49
     scorer: PathText = "sentence-transformers/all-MiniLM-L6-v2"

@@ -16,6 +16,9 @@ from lexicortex.text.branches import Branches
 from lexicortex.text.vocabulary import Vocabulary, word_head, word_tokens
 
 TOKENS_PER_WORD, MOST_CONTEXT = 1.2, 200
+COMMON = 0.002
+"""A word with a smaller share of the training stories is proposed less, in proportion. A scan can
+tell its topic, but seldom which of many rare words it was."""
 
 
 def new_branches(model: LanguageModel, layers: Sequence[int]) -> Branches:
@@ -32,7 +35,11 @@ class BeamReading:
         self, model: LanguageModel, vocabulary: Vocabulary, layers: Sequence[int], context: int
     ) -> None:
         self.tokens = word_tokens(model, vocabulary.words)
-        self._head, self._bias = word_head(model, vocabulary.words), vocabulary.bias
+        self._head, shares = (
+            word_head(model, vocabulary.words),
+            vocabulary.counts / vocabulary.counts.sum(),
+        )
+        self._bias = (vocabulary.bias + np.log(np.minimum(shares / COMMON, 1))).astype(np.float32)
         self._size = min(max(round(context / TOKENS_PER_WORD), 4), MOST_CONTEXT)
         self._branches = new_branches(model, layers)
 
@@ -64,7 +71,9 @@ class BeamReading:
 def check_branches(model: LanguageModel, layers: Sequence[int]) -> None:
     """Refuse a model whose states from a shared cache are not those of each text alone."""
     first, second, third = word_tokens(model, ["one", "two", "three"])
-    expected = Reader(model.network, model.tokenizer).word_states(["a", "two", "three"], layers)
+    expected = Reader(text_stack(model.predictor), model.tokenizer).word_states(
+        ["a", "two", "three"], layers
+    )
     try:
         branches, start = new_branches(model, layers), running_tokens(model.tokenizer, ["a"])[0]
         branches.restart([first, start])
@@ -73,7 +82,7 @@ def check_branches(model: LanguageModel, layers: Sequence[int]) -> None:
         error = np.linalg.norm(branches.extend(np.array([1, 0]), [first, third])[1] - expected[2])
     except Exception:  # each architecture fails in its own way
         error = np.inf
-    if not error <= torch.finfo(model.network.dtype).eps ** 0.5 * np.linalg.norm(expected[2]):
+    if not error <= torch.finfo(model.predictor.dtype).eps ** 0.5 * np.linalg.norm(expected[2]):
         raise InputError(
             f"text: a {model.config.model_type} model cannot share its key-value cache among "
             "texts. Use one such as GPT-2 or Llama."

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
     from lexicortex.text.evidence import Evidence, Footprint
     from lexicortex.text.vocabulary import Vocabulary
 
-RECENT_WORDS = 40
+LEAST_RATIO = 1e-3
+"""Of a proposed word's probability to the likeliest word's."""
+RECENT_WORDS, REPETITION = 40, 2.0
+"""Each of `_repeats` costs a word so many nats. The scan alone would have one word said forever."""
 
 
 class Reading(Protocol):
@@ -32,12 +35,9 @@ class Reading(Protocol):
 class Search:
     """Its settings, which config/README.md describes."""
 
-    beam: int = 16
+    beam: int = 24
     extensions: int = 3
-    lm_weight: float = 0.3
-    repetition: float = 1.0
-    ratio: float = 1e-3
-    guide: float = 1.0
+    lm_weight: float = 0.2
 
 
 def search(
@@ -62,11 +62,11 @@ def search(
     for start, shares in footprints:
         left, first = _moved(left, first, residual, start, len(shares)), start
         prior = reading.predict(texts)
-        allowed = prior > prior.max(axis=1, keepdims=True) + np.log(own.ratio)
-        prior = own.lm_weight * (prior - own.repetition * _repeats(texts, usual))
+        allowed = prior > prior.max(axis=1, keepdims=True) + np.log(LEAST_RATIO)
+        prior = own.lm_weight * (prior - REPETITION * _repeats(texts, usual))
         guess = (shares.T @ left).reshape(len(left), -1) @ typical.T
         guess -= overlaps @ (shares.T @ shares).ravel() / 2
-        promise = np.where(allowed, scores[:, None] + prior + own.guide * guess, -np.inf)
+        promise = np.where(allowed, scores[:, None] + prior + guess, -np.inf)
         parents, words = np.divmod(_best(promise.ravel(), own.beam * own.extensions), len(typical))
 
         added = shares @ evidence.effects(reading.try_words(texts, parents, words))

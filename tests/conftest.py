@@ -29,7 +29,7 @@ def coarse_flatmaps():
 
 @pytest.fixture(scope="session")
 def mirror():
-    """A mirror of the public data, with the word tables of 26 stories in `words/`."""
+    """A mirror of the public data, with the word tables of 56 stories in `words/`."""
     if not (folder := os.environ.get("LEXICORTEX_TEST_DATA")):
         pytest.skip("LEXICORTEX_TEST_DATA is not set")
     return Path(folder).resolve()

@@ -69,6 +69,7 @@ def test_long_stretches_hold_their_values(measure):
         (lambda t: t[:60], "for the whole story"),
         (lambda t: t.assign(x=t.x.mask(t.index == 7)), "line 9: x is ''"),
         (lambda t: t.assign(x=t.x.astype(str).mask(t.index == 7, "#N/A")), "line 9: x is '#N/A'"),
+        (lambda t: pd.concat([t[:9], t[:9].sum().to_frame().T]), "a row of totals"),
         (lambda t: pd.concat([t, t]), "time runs backwards"),
         (lambda t: t.rename(columns={"x": "y"}), "Give every story the same columns"),
         (lambda t: t.drop(columns="onset"), "no header with the column onset"),

@@ -86,6 +86,8 @@ def read_feature_table(path: Path) -> FeatureTable:
             f"{path}, line {numbers[wrong.argmax()]}: time runs backwards. Give each story its own "
             "file, in order of time, with each row's end after its start."
         )
+    if len(onsets) > 4 and np.isclose(onsets[-1], onsets[:-1].sum(), 1e-3):
+        raise InputError(f"{path}, line {numbers[-1]} is a row of totals. Remove it.")
     others = [name for name in columns if name not in (*ONSET, *OFFSET, *DURATION)]
     ignored = [name for name in others if _is_no_feature(name, columns[name])]
     order = np.argsort(onsets, kind="stable")

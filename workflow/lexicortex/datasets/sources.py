@@ -219,7 +219,9 @@ class Sources:
         models = [
             ("models", m.id) for name, m in study.networks.items() if name not in self.imported
         ]
-        for key, model in [*models, ("transcription.model", study.whisper)]:
+        others = {"transcription.model": study.whisper}
+        others["text.scorer"] = study.text.scorer if study.text else None
+        for key, model in [*models, *others.items()]:
             is_path = model and (not HUB_ID.fullmatch(model) or Path(model).is_dir())
             if is_path and not (config := Path(str(model), "config.json")).is_file():
                 self.problems.append(f"{key}: {explain_missing(config)}")

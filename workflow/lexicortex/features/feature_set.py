@@ -54,7 +54,7 @@ class FeatureSet(ABC):
         return {None: self}
 
     def origin(self) -> tuple[str, ...]:
-        """The id and the revision of the model that it is from, if any."""
+        """What must be the same for new stimulus, such as its model's id and revision."""
         return ()
 
     def width(self) -> int:

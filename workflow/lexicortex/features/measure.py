@@ -64,6 +64,10 @@ class Measure(ABC):
     def width(self) -> int:
         return max((len(own.columns) for own in self.check()), default=1)
 
+    def digest(self) -> str:
+        """Of any file that it would read for other stories too."""
+        return ""
+
 
 @dataclass(frozen=True)
 class Baseline(Measure):
@@ -77,6 +81,7 @@ def write_measures(path: Path, measure: Measure) -> list[tuple[str, str, int, in
     """Give each story with its source, its words, those not found, and examples of these."""
     rows = []
     with create_stored(path, "measures") as file:
+        file.attrs["digest"] = measure.digest()
         for own in measure.measure():
             own.series.write(group := file.create_group(own.story))
             group["columns"] = list(own.columns)
@@ -93,6 +98,12 @@ class Measured(FeatureSet):
     def at(self, run: Run, n_trs: int) -> FloatArray:
         with open_stored(self.file, "measures") as file:
             return read_series(file[run.story]).at(run.timing, n_trs)
+
+    def origin(self) -> tuple[str, ...]:
+        with open_stored(self.file, "measures") as file:
+            story = next(iter(file.values()))
+            kind = "events" if "word_values" in story else "a signal or stretches"
+            return kind, file.attrs["digest"], *story["columns"].asstr()
 
     def width(self) -> int:
         with open_stored(self.file, "measures") as file:

@@ -85,8 +85,8 @@ def check_finite(values: FloatArray, folder: Path, dtype: str) -> FloatArray:
 def not_causal(folder: str | Path) -> InputError:
     return InputError(
         f"models: {folder} does not predict each token from the earlier ones alone, so it has no "
-        "surprisal. Use a causal model, or give this one representations of its own, as in "
-        "{id: MODEL, representations: [hs]}."
+        "surprisal, and can propose no words. Use a causal model, or give this one "
+        "representations of its own, as in {id: MODEL, representations: [hs]}."
     )
 
 

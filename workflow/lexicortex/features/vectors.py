@@ -17,6 +17,7 @@ from lexicortex.stimulus.spelling import bare
 from lexicortex.stimulus.timing import midpoints
 from lexicortex.stimulus.word_file import WordFile
 from lexicortex.storage.delimited import HEADER_LINES, SEPARATORS, split_line
+from lexicortex.storage.digests import file_digest
 from lexicortex.storage.numbers import as_number, as_numbers
 
 MOST_LACKING = 0.5
@@ -57,6 +58,9 @@ class WordVectors(Measure):
     def check(self) -> Iterator[Measurement]:
         self.width()
         return iter(())
+
+    def digest(self) -> str:
+        return file_digest(self.file)
 
     def width(self) -> int:
         return self._read(set())[0]

@@ -12,6 +12,7 @@ import pandas as pd
 
 from lexicortex.arrays import FloatArray, IntArray
 from lexicortex.datasets.cleaning import drift_terms, without_drift
+from lexicortex.datasets.run import Run
 from lexicortex.errors import InputError, suggest
 from lexicortex.evaluation.running import without_running_mean
 from lexicortex.evaluation.saved import SavedMapping
@@ -117,7 +118,7 @@ class Encoder:
             # From its TR's centre, the Lanczos filter gives a word no share in any other TR.
             moved = self.tr * (timing.rows(words) + 0.5) - midpoints(words)
             words = words.assign(onset=words.onset + moved, offset=words.offset + moved)
-            bins, stimulus = timing.bin(words), replace(stimulus, words=words)
+            bins, stimulus = timing.bin(words), replace(stimulus, words=words, source=None)
             inputs = self._inputs(self.mappings, stimulus, timing, len(bins))
             each = [
                 own.scaling("inputs").apply(values, own.facts["standardize"], None) @ summed
@@ -156,9 +157,11 @@ class Encoder:
             self.facts["drift"],
             stimulus.absolute(),
         )
+        # The control random draws its numbers by the story's name.
+        run = Run("", "the stimulus" if tested is None else mappings[0].facts["story"], timing)
         with chdir(self._folder):
             layers = {own.facts.get("layer") for own in mappings}
-            raw = {n: self._recipe.values(stimulus, timing, n_trs, n) for n in layers}
+            raw = {n: self._recipe.values(stimulus, run, n_trs, n) for n in layers}
         is_short = tested is None and n_trs < max((cutoff or 0) / self.tr, 4 * smoothing)
         for own in mappings:
             values = raw[own.facts.get("layer")]

@@ -14,17 +14,18 @@ from lexicortex.evaluation.running import load_bands
 from lexicortex.features.cache import CACHE, extract_features
 from lexicortex.features.checkpoints import pinned_checkpoint
 from lexicortex.features.feature_set import FeatureLabels, FeatureSet
-from lexicortex.features.measure import write_measures
+from lexicortex.features.measure import Measured, write_measures
+from lexicortex.features.own import read_array
 from lexicortex.settings.feature_sets import FeatureSets
 from lexicortex.settings.parsing import parse_as
-from lexicortex.stimulus.timing import Timing
 from lexicortex.stimulus.word_file import WordFile
 from lexicortex.stimulus.words import Reading
 
 if TYPE_CHECKING:
     import pandas as pd
 
-STORY = "stimulus"
+SLACK = 30
+"""The rows by which a user's array may differ from the TRs that are predicted."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,11 +46,13 @@ class Stimulus:
     ----------
     words : a table of ``word``, ``onset`` and ``offset``
     features : a file for each of a user's own feature sets that the model has
+    source : the file that the words are from, which may hold their phones
     """
 
     words: pd.DataFrame | None = None
     audio: Path | None = None
     features: Mapping[str, Path] = field(default_factory=dict)
+    source: WordFile | None = None
 
     @classmethod
     def of(
@@ -73,12 +76,22 @@ class Stimulus:
         timed: pd.DataFrame | None = words.read() if isinstance(words, WordFile) else words
         if (timed is None and not audio) or (timed is not None and not len(timed)):
             raise InputError("There is nothing to hear. Give text, words or audio.")
-        return cls(timed, Path(audio) if audio else None, given)
+        return cls(
+            timed,
+            Path(audio) if audio else None,
+            given,
+            words if isinstance(words, WordFile) else None,
+        )
 
     def absolute(self) -> Stimulus:
         """With paths that hold in any folder."""
         features = {name: path.absolute() for name, path in self.features.items()}
-        return Stimulus(self.words, self.audio and self.audio.absolute(), features)
+        source = self.source and replace(self.source, path=self.source.path.absolute())
+        return Stimulus(self.words, self.audio and self.audio.absolute(), features, source)
+
+    def word_file(self) -> WordFile:
+        source = self.source or WordFile(Path("the stimulus"))
+        return WordsAtHand(source.path, unit=source.unit, table=self.words)
 
     @property
     def seconds(self) -> float:
@@ -95,11 +108,11 @@ class FeatureRecipe:
     Attributes
     ----------
     bands : each one's labels, and the part of a config that makes it
-    origins : each one's model and revision, if it has any
+    origins : each one's `FeatureSet.origin`
     """
 
     bands: Sequence[Mapping[str, Any]]
-    origins: Sequence[tuple[str, str]]
+    origins: Sequence[Sequence[str]]
     language: str
     mirror: str | None = None
 
@@ -107,49 +120,41 @@ class FeatureRecipe:
     def needs_words(self) -> bool:
         return any(not parse_as(FeatureSets, own["config"]).needs_audio for own in self.bands)
 
-    def values(
-        self, stimulus: Stimulus, timing: Timing, n_trs: int, layer: int | None
-    ) -> FloatArray:
+    def values(self, stimulus: Stimulus, run: Run, n_trs: int, layer: int | None) -> FloatArray:
         """The bands side by side. ``layer`` is that which the first band chose, if any."""
         with TemporaryDirectory() as folder:
-            timed = stimulus.words
-            words = {} if timed is None else {STORY: WordsAtHand(Path(STORY), table=timed)}
             first, *others = (
-                self._band(number, stimulus, words, timing, Path(folder, f"{number}.h5"))
+                self._band(number, stimulus, run, n_trs, Path(folder, f"{number}.h5"))
                 for number in range(len(self.bands))
             )
-            bands, run = [first.layers()[layer], *others], Run("", STORY, timing)
-            return load_bands(bands, [run], {STORY: n_trs})[0][STORY]
+            bands = [first.layers()[layer], *others]
+            return load_bands(bands, [run], {run.story: n_trs})[0][run.story]
 
-    def _band(
-        self,
-        number: int,
-        heard: Stimulus,
-        words: Mapping[str, WordFile],
-        timing: Timing,
-        file: Path,
-    ) -> FeatureSet:
-        labels = FeatureLabels(*self.bands[number]["labels"])
+    def _band(self, number: int, heard: Stimulus, run: Run, n_trs: int, file: Path) -> FeatureSet:
+        labels, origin = FeatureLabels(*self.bands[number]["labels"]), self.origins[number]
         sets, name = parse_as(FeatureSets, self.bands[number]["config"]), labels.model
         if sets.needs_audio and not heard.audio:
             raise InputError(f"{name} is taken from sound. Give audio.")
         if name in sets.features and name not in heard.features:
             raise InputError(f"{name} is a feature set of your own. Give its file as features.")
-        audio = {STORY: heard.audio} if heard.audio else {}
-        files = {name: {STORY: path} for name, path in heard.features.items()}
+        words = {} if heard.words is None else {run.story: heard.word_file()}
+        audio = {run.story: heard.audio} if heard.audio else {}
+        files = {name: {run.story: path} for name, path in heard.features.items()}
         if measure := sets.measures(words, audio, files, self.language).get(name):
             write_measures(file, measure)
+            if Measured(file).origin() != tuple(origin):
+                raise InputError(
+                    f"{name} is not as it was fitted: as {origin[0]}, with the columns "
+                    f"{', '.join(origin[2:][:20])}. Give a table of that form, or the same vectors."
+                )
         elif network := sets.network_of(labels):
             recipe = sets.recipe(network, labels.representation)
-            stories = recipe.read_stories(audio if sets.needs_audio else words, {STORY: timing})
-            cache = CACHE if CACHE.is_dir() else file.parent
-            extract_features(
-                file,
-                pinned_checkpoint(*self.origins[number], mirror=self.mirror),
-                recipe,
-                stories,
-                cache,
-            )
+            stimuli = audio if sets.needs_audio else words
+            stories = recipe.read_stories(stimuli, {run.story: run.timing})
+            found = pinned_checkpoint(*origin, mirror=self.mirror)
+            extract_features(file, found, recipe, stories, CACHE if CACHE.is_dir() else file.parent)
+        elif name in sets.features and abs(len(read_array(heard.features[name])) - n_trs) > SLACK:
+            raise InputError(f"{heard.features[name]} should have a row for each of {n_trs} TRs.")
         return sets.feature_set(labels, words, file, files.get(name, {}))
 
 

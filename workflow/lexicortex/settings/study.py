@@ -12,6 +12,7 @@ from lexicortex.errors import suggest
 from lexicortex.features.feature_set import FeatureLabels
 from lexicortex.models.mapping import BaseMapping, Training
 from lexicortex.models.registry import JOINT, MAPPINGS, family
+from lexicortex.protocols.heldout_story import HeldOutStory
 from lexicortex.protocols.protocol import Protocol
 from lexicortex.protocols.registry import DEFAULTS, PROTOCOLS, PUBLISHED
 from lexicortex.settings.comparisons import Comparisons, band_name
@@ -171,8 +172,7 @@ class StudySettings(Comparisons, Data):
 
     @model_validator(mode="before")
     @classmethod
-    def _accept_a_bare_text(cls, study: Any) -> Any:
-        """Left empty it would be off, as any key then takes its default."""
+    def _take_text_as_a_switch(cls, study: Any) -> Any:
         is_switch = isinstance(study, dict) and isinstance(study.get("text"), bool)
         return study | {"text": {} if study["text"] else None} if is_switch else study
 
@@ -289,7 +289,8 @@ class StudySettings(Comparisons, Data):
     def demands(self, subject: str) -> Demands:
         cells = product(self.mappings, self.protocols, self.directions)
         fits = [(*cell, own) for cell in cells for own in self.trainings(*cell)]
-        protocols = (self.protocol(name, subject, own.validation) for _, name, _, own in fits)
+        protocols = [self.protocol(name, subject, own.validation) for _, name, _, own in fits]
+        protocols += [self.protocol(HeldOutStory.name, subject)] if self.text else []
         decoders = [own.mapping for *_, direction, own in fits if direction == "decoding"]
         delays = max((len(getattr(own, "delays", ())) for own in decoders), default=0)
         return Demands(self.dataset.stories_of(subject), [*dict.fromkeys(protocols)], delays)

@@ -64,6 +64,9 @@ def survey(
         if study.whisper:
             source = study.whisper, study.transcription.revision, study.mirror
             downloads[study.whisper] = download_size(*source)
+    with noting(problems):
+        if study.text:
+            downloads[study.text.scorer] = download_size(study.text.scorer, None, study.mirror)
     sized = [f"  {name}: {size / 1e6:,.0f} MB" for name, size in downloads.items() if size]
     lines += ["", "To download, at most:", *(sized or ["  nothing"])]
     if study.save_models and not problems:
@@ -129,6 +132,8 @@ def _check_model(study: StudySettings, sources: Sources, name: str, is_tried: bo
                 ):  # it is among the problems, or is yet to be made
                     words += set(file.read(lowercase=study.lowercase).word)
             own.check_words(words)
+        if study.text and name == study.text_features.model:
+            own.check_predicts()
         for recipe in recipes:
             recipe.representation.check(own)
     return size

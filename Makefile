@@ -7,7 +7,7 @@ INSTALLED := .venv/installed
 BENCHMARKS ?= ridge_wide banded permutations features context speech text parcels bilstm transcription memory scaling \
 	calibration group group_calibration captioning_size ridge_tall paper
 
-.PHONY: demo test test-real test-slow lint bench lock
+.PHONY: demo test pytest test-real test-slow lint bench lock
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores all
@@ -16,7 +16,11 @@ demo: $(INSTALLED)
 PYTEST := OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive $(BIN)/pytest \
 	--numprocesses auto --maxprocesses 4 --dist loadscope --no-loadscope-reorder
 
-test: lint
+# The linters take only one core, so they run beside the tests.
+test: $(INSTALLED)
+	$(MAKE) --no-print-directory --jobs 2 lint pytest
+
+pytest: $(INSTALLED)
 	$(PYTEST)
 
 test-real: $(INSTALLED)

@@ -33,6 +33,7 @@ def said(
     scores = pd.DataFrame(rows, columns=columns.split())
     scores = scores.assign(low=np.nan, high=np.nan, simulated=True)
     scores = scores.assign(**ROLES.reindex(scores.model, fill_value="").reset_index(drop=True))
+    scores["role"] = scores.role.replace("", "model")
     scores["n_voxels"] = np.where(scores.voxels == "all", 10_000, n_high)
     errors = [error * rng.permutation([1, -1] * (n_blocks // 2)) / n_blocks**0.5 for _ in rows]
     errors = [own[:0] if row[0] in short else own for own, row in zip(errors, rows, strict=True)]

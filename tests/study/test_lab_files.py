@@ -52,7 +52,7 @@ def test_the_sections_of_one_table_are_stories(own):
 
 def test_alices_group_has_the_known_isc_and_word_rate(tmp_path, mirror):
     config = read_config(ROOT / "config/alice.yaml") | {"mirror": mirror, "controls": "word_rate"}
-    config |= {"models": [], "in_context": {}, "contrasts": {}}
+    config |= {"models": [], "in_context": {}, "contrasts": {}, "baselines": [], "banded": {}}
     table = Study(config, tmp_path).run("group_scores").group().set_index(["metric", "region"])
     isc, r = table.loc["isc"], table.loc["r"]
     assert isc.value[REGIONS].tolist() == pytest.approx(

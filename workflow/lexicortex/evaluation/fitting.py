@@ -21,7 +21,7 @@ from lexicortex.evaluation.identification import segment_similarity
 from lexicortex.evaluation.metrics import correlate, cosine, r_squared
 from lexicortex.evaluation.reliability import explainable_variance, spearman_brown
 from lexicortex.evaluation.responses import Responses
-from lexicortex.evaluation.saved import Saved
+from lexicortex.evaluation.saving import Saved
 from lexicortex.evaluation.scaling import Scaled
 from lexicortex.evaluation.selection import split_half, training_ev
 from lexicortex.models.mapping import BaseMapping

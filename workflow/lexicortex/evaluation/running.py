@@ -1,6 +1,5 @@
 """Run one fit of a study on every split of its protocol, and write its file."""
 
-import json
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
@@ -18,7 +17,7 @@ from lexicortex.datasets.run import Run
 from lexicortex.evaluation.fits import Arrays
 from lexicortex.evaluation.fitting import Task
 from lexicortex.evaluation.responses import Responses
-from lexicortex.evaluation.saved import Saved, write_saved
+from lexicortex.evaluation.saving import Saved, account_of, save_split
 from lexicortex.features.feature_set import FeatureSet
 from lexicortex.protocols.protocol import Split
 from lexicortex.statistics.echoes import of_blocks, of_mean
@@ -48,7 +47,7 @@ def run_fit(job: FitJob) -> None:
     labels = job.labels.columns | {"simulated": responses.simulated}
     with create_stored(job.outputs[1], "mapping") if job.recipe else nullcontext() as mappings:
         if mappings is not None:
-            mappings.attrs.update(labels | _account(job))
+            mappings.attrs.update(labels | account_of(job))
         splits, best = _fit_splits(job, responses, mappings)
     with create_stored(job.output, "fit") as file:
         file.attrs.update(labels)
@@ -109,7 +108,7 @@ def _fit_splits(
             if not best[number] or _validation(arrays) > _validation(best[number]):
                 best[number] = arrays
                 if mappings is not None and saved:
-                    _save(mappings, number, saved, split, job.runs, raw, layer)
+                    save_split(mappings, number, saved, split, job.runs, raw, layer)
     return splits, [arrays | sweep for arrays, sweep in zip(best, sweeps, strict=True)]
 
 
@@ -123,43 +122,6 @@ def _note_layer(
         sweep["layer_voxel_r"].append(arrays["r"].astype(np.float32))
         if validated is not None:
             sweep["layer_voxel_validation_r2"].append(validated.astype(np.float32))
-
-
-def _account(job: FitJob) -> dict[str, Any]:
-    """What a saved mapping needs to know of its fit."""
-    return {
-        "recipe": job.recipe,
-        "origins": json.dumps([own.origin() for own in job.features]),
-        "fitted_as": job.training.mapping.name,
-        "standardize": job.training.standardize,
-        "drift": job.training.drift,
-        "tr": job.runs[0].timing.tr,
-    }
-
-
-def _save(
-    file: h5py.File,
-    number: int,
-    saved: Saved,
-    split: Split,
-    runs: Sequence[Run],
-    features: Mapping[str, FloatArray],
-    layer: int | None,
-) -> None:
-    last, story = len(split.runs) - 1, split.runs[-1].story
-    each = (features[run.story][split.train.within(n)] for n, run in enumerate(split.runs))
-    mean = sum(own.sum(axis=0, dtype=np.float64) for own in each) / len(split.train.index)
-    arrays = {"test": split.test.within(last), "feature_mean": np.asarray(mean, np.float32)}
-    write_saved(
-        file,
-        number,
-        saved | {"": saved.get("", {}) | arrays},
-        story=story,
-        start=next(run.timing.start for run in runs if run.story == story),
-        n_trs=len(features[story]),
-        trains_on_test_run=split.tested(last) is not None,
-        **{} if layer is None else {"layer": layer},
-    )
 
 
 def _shared_with_last(job: FitJob, responses: Responses) -> dict[Hashable, Any]:

@@ -1,4 +1,4 @@
-"""A fitted mapping on disk, with the scaling of both its sides. docs/results.md has the format."""
+"""Read a saved mapping, and apply it to one run."""
 
 import json
 from collections.abc import Mapping
@@ -7,27 +7,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import h5py
 import numpy as np
 
 from lexicortex.arrays import FloatArray, IntArray, Rows
 from lexicortex.errors import InputError
-from lexicortex.evaluation.fits import Arrays
 from lexicortex.evaluation.scaling import Scaling
 from lexicortex.models.mapping import Predictor
 from lexicortex.models.registry import MAPPINGS
-from lexicortex.storage.hdf5 import open_stored, read_arrays, write_arrays
-
-type Saved = dict[str, Arrays]
-"""The arrays of ``inputs``, ``targets`` and ``mapping``, and under no name those of the split."""
-
-
-def write_saved(file: h5py.File, number: int, saved: Saved, **attributes: Any) -> None:
-    """In place of any earlier one of that split."""
-    file.pop(name := f"split{number}", None)
-    (group := file.create_group(name)).attrs.update(attributes)
-    for part, arrays in saved.items():
-        write_arrays(group.create_group(part) if part else group, arrays)
+from lexicortex.storage.hdf5 import open_stored, read_arrays
 
 
 @dataclass(frozen=True)

@@ -163,6 +163,7 @@ def test_a_short_text_gives_its_response_and_a_wrong_question_its_reason(saved):
         encoder.predict(text) for text in ("The ferry, the harbour.", "The night, the night.")
     )
     assert sea[2, 0] - dusk[2, 0] > 1 < dusk[2, 1] - sea[2, 1]
+    assert sea[-1, :3] == pytest.approx(0, abs=0.05)
     for target, message in {"see": "Did you mean 'sea'", 9: "0 to 3", "dead": "left out"}.items():
         with pytest.raises(InputError, match=message):
             encoder.response(target)

@@ -46,6 +46,8 @@ def predict(study: Study, options: Namespace) -> None:
     if target is None:
         if stimulus is None:
             raise InputError("Give --text, --text-file, --words, --audio or --target.")
+        if stimulus.seconds < encoder.shortest:
+            print("This stimulus is short, so its responses are those above silence.")
         paths = write_prediction(folder, encoder, encoder.predict(stimulus))
     else:
         chosen = int(target) if target.isdecimal() and target not in encoder.regions else target

@@ -108,7 +108,7 @@ def _fit_splits(
             if not best[number] or _validation(arrays) > _validation(best[number]):
                 best[number] = arrays
                 if mappings is not None and saved:
-                    save_split(mappings, number, saved, split, job.runs, raw, layer)
+                    save_split(mappings, number, saved, split, job.runs, responses.lengths, layer)
     return splits, [arrays | sweep for arrays, sweep in zip(best, sweeps, strict=True)]
 
 

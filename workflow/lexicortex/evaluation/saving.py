@@ -5,9 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import h5py
-import numpy as np
 
-from lexicortex.arrays import FloatArray
 from lexicortex.datasets.run import Run
 from lexicortex.evaluation.fits import Arrays
 from lexicortex.protocols.protocol import Split
@@ -38,22 +36,19 @@ def save_split(
     saved: Saved,
     split: Split,
     runs: Sequence[Run],
-    features: Mapping[str, FloatArray],
+    lengths: Mapping[str, int],
     layer: int | None,
 ) -> None:
     """In place of any earlier mapping of that split."""
     last, story = len(split.runs) - 1, split.runs[-1].story
-    each = (features[run.story][split.train.within(n)] for n, run in enumerate(split.runs))
-    mean = sum(own.sum(axis=0, dtype=np.float64) for own in each) / len(split.train.index)
-    arrays = {"test": split.test.within(last), "feature_mean": np.asarray(mean, np.float32)}
     file.pop(name := f"split{number}", None)
     (group := file.create_group(name)).attrs.update(
         story=story,
         start=next(run.timing.start for run in runs if run.story == story),
-        n_trs=len(features[story]),
+        n_trs=lengths[story],
         trains_on_test_run=split.tested(last) is not None,
         **{} if layer is None else {"layer": layer},
     )
-    write_arrays(group, arrays)
+    write_arrays(group, {"test": split.test.within(last)})
     for part, own in saved.items():
         write_arrays(group.create_group(part) if part else group, own)

@@ -65,7 +65,7 @@ def fetch_checkpoint(
         # Left relative, it names a copied study's own model and not the original's.
         return Checkpoint(model_id, f"local-{digest}", str(folder))
 
-    folder = _download(model_id, revision, SMALL_FILES)
+    folder = small_files(model_id, revision)
     commit = folder.name
     for missing in _missing_weights(folder, table_only):
         if missing:

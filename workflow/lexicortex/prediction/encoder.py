@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from lexicortex.arrays import FloatArray, IntArray
+from lexicortex.arrays.resampling import LANCZOS_LOBES
 from lexicortex.datasets.cleaning import drift_terms, without_drift
 from lexicortex.datasets.run import Run
 from lexicortex.errors import InputError, suggest
@@ -23,7 +24,7 @@ from lexicortex.stimulus.timing import Timing, midpoints
 
 type Target = int | str | Sequence[int]
 """A column of the responses, the name of a parcel or a region, or columns to average."""
-MOST_VALUES = 2**30
+MOST_VALUES, SHORTEST_STORY = 2**30, 128
 
 
 class Encoder:
@@ -130,6 +131,11 @@ class Encoder:
         return pd.concat(tables).sort_values("drive", ascending=False, ignore_index=True)
 
     @property
+    def shortest(self) -> float:
+        """The seconds from which a stimulus is cleaned as a story is."""
+        return max(self._settings["cutoff"] or SHORTEST_STORY, 4 * self.facts["drift"] * self.tr)
+
+    @property
     def _n_targets(self) -> int:
         return len(self.mappings[0].scaling("targets").mean)
 
@@ -150,23 +156,21 @@ class Encoder:
     ) -> Iterable[FloatArray]:
         """For each mapping, the features without the slow parts that its training lacked.
 
-        In a short stimulus those are all there is, so it loses the training mean in their place.
+        A short stimulus has no such parts, and is set against silence.
         """
-        cutoff, smoothing, stimulus = (
-            self._settings["cutoff"],
-            self.facts["drift"],
-            stimulus.absolute(),
-        )
+        cutoff, smoothing = self._settings["cutoff"], self.facts["drift"]
+        is_short = tested is None and stimulus.seconds < self.shortest
+        heard = math.ceil((stimulus.seconds - timing.start) / self.tr)
+        n_rows = max(n_trs, heard + LANCZOS_LOBES + 2) if is_short else n_trs
         # The control random draws its numbers by the story's name.
         run = Run("", "the stimulus" if tested is None else mappings[0].facts["story"], timing)
+        stimulus, layers = stimulus.absolute(), {own.facts.get("layer") for own in mappings}
         with chdir(self._folder):
-            layers = {own.facts.get("layer") for own in mappings}
-            raw = {n: self._recipe.values(stimulus, run, n_trs, n) for n in layers}
-        is_short = tested is None and n_trs < max((cutoff or 0) / self.tr, 4 * smoothing)
+            raw = {layer: self._recipe.values(stimulus, run, n_rows, layer) for layer in layers}
         for own in mappings:
             values = raw[own.facts.get("layer")]
             if is_short:
-                yield values - own.facts["feature_mean"] + own.scaling("inputs").mean
+                yield values[:n_trs] - values[-1] + own.scaling("inputs").mean
                 continue
             values = without_running_mean(values, smoothing)
             if cutoff:

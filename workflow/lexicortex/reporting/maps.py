@@ -59,7 +59,7 @@ class Mapper:
         layers = [
             replace(
                 fits[part.added[0][:2]],
-                title=f"{cells[0][0].labels['subject']}, {own.name}: {part.label}",
+                title=f"{cells[0][0].labels['subject']}, {own.name}:\n{part.label}",
                 values=part.of(lambda fit: fits[fit[:2]].values),
             )
             for own in partitions

@@ -80,7 +80,7 @@ def test_planted_text_is_decoded_above_its_null(study):
     ]
     assert np.corrcoef(counts)[0, 1] > 0.6
     page = (study.results / "report.html").read_text(encoding="utf-8")
-    for text in ("the gist at best", "hours of training data", "True (given)", "s, worst, from"):
+    for text in ("the gist at best", "hours of training data", "True (given)", "s, worst ("):
         assert text in page
 
 

@@ -14,6 +14,7 @@ from transformers import (
     PreTrainedConfig,
     PreTrainedModel,
 )
+from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
 from lexicortex.arrays import FloatArray
@@ -156,6 +157,8 @@ def _place(network: PreTrainedModel) -> PreTrainedModel:
         if type(layer) is Conv1D:  # GPT-2's linear layer, which keeps its weight transposed
             layer.weight.data = layer.weight.data.T.contiguous().T
             layer.forward = partial(linear, weight=layer.weight.data.T, bias=layer.bias)
+        elif type(layer) is NewGELUActivation:  # the same formula, in one pass and not in eight
+            layer.forward = partial(torch.nn.functional.gelu, approximate="tanh")
     speed_up_linear(network)
     return network
 

@@ -64,7 +64,7 @@ def window_table(windows: pd.DataFrame, drawn: Sequence[str]) -> Table:
         groups.append(
             [
                 [
-                    f"{subject}, {name.lower()}, from {row.start:g} s",
+                    f"{subject}, {name.lower()} ({row.start:g} s)",
                     row.true,
                     row.decoded,
                     f"{row.bleu1:.2f}",

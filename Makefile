@@ -4,6 +4,8 @@ UV := $(or $(shell command -v uv),$(OWN_UV))
 PYTHON_VERSION := $(shell cat .python-version)
 BIN := .venv/bin
 INSTALLED := .venv/installed
+# Python caches what it imports, which is a small part of the whole, unless it is told not to.
+COMPILE := $(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
 BENCHMARKS ?= ridge_wide banded permutations features context speech text parcels bilstm transcription memory scaling \
 	calibration group group_calibration captioning_size ridge_tall paper
 
@@ -56,7 +58,7 @@ $(INSTALLED): pyproject.toml envs/constraints.txt .python-version | $(UV)
 	@$(BIN)/python --version 2> /dev/null | grep -qF 'Python $(PYTHON_VERSION).' \
 		|| $(UV) venv --quiet --clear --seed --python $(PYTHON_VERSION) .venv \
 		|| { echo "Install Python $(PYTHON_VERSION): there is none here, and uv could not download it."; exit 1; }
-	$(UV) pip install --quiet --compile-bytecode --python .venv \
+	$(UV) pip install --quiet $(COMPILE) --python .venv \
 		--constraint envs/constraints.txt --editable '.[dev]'
 	touch $@
 

@@ -4,11 +4,14 @@ from himalaya.ridge import GroupRidgeCV
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import zscore
+from sklearn.decomposition import PCA
 
 from lexicortex.arrays import Rows
 from lexicortex.evaluation.metrics import correlate
 from lexicortex.models.banded_ridge import BandedRidge, weightings
+from lexicortex.models.components import principal_axes
 from lexicortex.models.delayed_ridge import DelayedRidge
+from lexicortex.models.sharing import SharedRidge
 from lexicortex.protocols.protocol import time_blocks
 
 ALPHAS, N_TRAIN = np.logspace(0, 5, 6), 200
@@ -89,3 +92,21 @@ def test_weightings_sum_to_one_and_try_each_band_alone(n_bands, count):
     np.testing.assert_allclose(weights.sum(axis=1), 1)
     assert (weights.max(axis=0) == 1).all()
     assert len(np.unique(weights, axis=0)) == len(weights) >= count
+
+
+def test_the_folds_of_shared_ridge_find_nothing_in_noise():
+    """Patterns from all rows would hold the noise of each fold, with many targets above all."""
+    rng = np.random.default_rng(0)
+    X, Y = (rng.standard_normal((300, width), np.float32) for width in (40, 1500))
+    rows = np.arange(300)
+    folds = [(np.delete(rows, own), own) for own in np.array_split(rows, 5)]
+    assert np.abs(SharedRidge(X, Y, folds, 100, 10).validation_r).max() < 0.005
+
+
+@pytest.mark.parametrize("n_columns", [30, 1500])
+def test_principal_axes_span_what_scikit_learns_do(n_columns):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((90, 20)) / np.arange(1, 21) @ rng.standard_normal((20, n_columns))
+    X -= X[:70].mean(axis=0)
+    ours, theirs = principal_axes(X, np.arange(70), 5), PCA(5, svd_solver="full").fit(X[:70])
+    np.testing.assert_allclose(np.abs(theirs.components_ @ ours), np.eye(5)[::-1], atol=1e-6)

@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -120,7 +120,8 @@ def test_nan_and_divergence_are_errors():
 
 
 def test_the_config_and_the_library_have_the_same_defaults():
-    config = Recurrent().model_dump(exclude={"seeds", "validation"})
+    config = Recurrent().model_dump(exclude={"seeds", "validation", "preset"})
+    assert (config.pop("start"), BiLSTM().start) == ("random", None)
     assert config.items() <= asdict(BiLSTM()).items()
 
 
@@ -161,3 +162,21 @@ def test_beats_ridge_on_a_planted_nonlinear_signal_and_finds_nothing_in_noise(tm
     print(f"ridge {ridge:.3f}, BiLSTM {planted:.3f}, BiLSTM on unrelated features {null:.3f}")
     assert planted > ridge + 0.1 > 0.4
     assert abs(null) < 0.03
+    started = replace(network, start=DelayedRidge(), epochs=30)
+    assert score(features, started, 0.2) > ridge + 0.1
+    assert abs(score(unrelated, started, 0.2)) < 0.03
+
+
+def test_from_ridge_it_begins_with_ridges_prediction():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((200, 6), np.float32)
+    Y = np.roll(X[:, :3], 2, axis=0) + rng.standard_normal((200, 3), np.float32)
+    idle = BiLSTM(hidden_size=4, epochs=1, learning_rate=1e-9, start=DelayedRidge(), components=2)
+    expected = DelayedRidge().fit(X, Y).predict(X)
+    np.testing.assert_allclose(idle.fit(X, Y).predict(X), expected, atol=1e-5)
+
+
+def test_a_preset_gives_way_to_a_key_and_survives_being_saved():
+    own = Recurrent(preset="Tuned", dropout=0.5, epochs=None)
+    assert (own.start, own.dropout, own.epochs) == ("ridge", 0.5, 40)
+    assert Recurrent(**own.model_dump()) == own

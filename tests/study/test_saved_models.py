@@ -32,6 +32,11 @@ MAPPINGS = {
     "banded": (BandedRidge([3, 47], n_weightings=5, components=10), 50, 400),
     "shared": (BandedRidge([3, 47], n_weightings=5, shared=8), 50, 40),
     "bilstm": (BiLSTM(hidden_size=4, head_size=4, epochs=2), 6, 9),
+    "bilstm from ridge": (
+        BiLSTM(hidden_size=4, head_size=4, epochs=2, components=3, start=DelayedRidge()),
+        6,
+        9,
+    ),
 }
 
 
@@ -51,7 +56,7 @@ def test_a_mapping_predicts_the_same_from_its_state_which_is_small(name, monkeyp
     np.testing.assert_allclose(loaded.predict(X, test), mapping.predict(X, test), atol=1e-5)
     size = sum(own.nbytes for own in state.values())
     assert size < mapping.saved_size(100, n_inputs, n_targets) + 10 * n_targets + 2000
-    if name != "bilstm":
+    if not isinstance(mapping, BiLSTM):
         plain = lagged(X, mapping.delays) @ loaded.weights(np.eye(n_targets)[3]).ravel()
         np.testing.assert_allclose(plain[100:], mapping.predict(X, test)[:, 3], atol=1e-5)
 

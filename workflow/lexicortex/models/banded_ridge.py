@@ -13,6 +13,7 @@ from lexicortex.arrays import Columns, FloatArray, Fold, IntArray, Rows
 from lexicortex.arrays.sharing import once
 from lexicortex.hardware.devices import NUMPY, Device, cuda_if_any
 from lexicortex.hardware.needs import Needs
+from lexicortex.models.components import principal_axes
 from lexicortex.models.delays import delay
 from lexicortex.models.linear import Linear, Term, project_bands, split_bands
 from lexicortex.models.mapping import BaseMapping, Training
@@ -86,9 +87,8 @@ class BandedRidge(BaseMapping):
             raise ValueError(
                 f"The widths sum to {sum(self.widths)}, but X has {X.shape[1]} columns."
             )
-        self._axes = once(
-            X, "axes", lambda: [self._principal_axes(own[rows.index]) for own in self._split(X)]
-        )
+        axes = partial(principal_axes, rows=rows.index, n_axes=self.components, device=self.device)
+        self._axes = once(X, "axes", lambda: [*map(axes, self._split(X))])
         bands = self._reduce(X)
         self._variances = np.array([np.square(band[rows.index]).mean(0).sum() for band in bands])
         self._weightings = weightings(len(bands), self.n_weightings)
@@ -120,7 +120,8 @@ class BandedRidge(BaseMapping):
             ((number, (targets, first)),) = kept.items()
             self._of_each = -first.errors / n_validated
             design = self._design(bands, self._weightings[number], rows)
-            self._models = {number: (targets, SharedRidge(design, Y, folds, first, self.shared))}
+            shared = SharedRidge(design, Y, folds, first.common_alpha, self.shared)
+            self._models = {number: (targets, shared)}
             self._alphas[:] = first.common_alpha
 
     def _decompose(
@@ -177,12 +178,6 @@ class BandedRidge(BaseMapping):
 
     def _split(self, X: Columns) -> list[FloatArray]:
         return split_bands(X, X.shape[1:] if self.widths is None else self.widths)
-
-    def _principal_axes(self, band: FloatArray) -> FloatArray | None:
-        if not self.components or band.shape[1] <= self.components:
-            return None
-        _, vectors = self.device.eigh((band.T @ band).astype(np.float64))
-        return vectors[:, -self.components :].astype(band.dtype)
 
     def _reduce(self, X: Columns) -> list[FloatArray]:
         return project_bands(self._split(X), self._axes)

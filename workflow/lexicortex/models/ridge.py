@@ -57,11 +57,6 @@ class Solution:
         alphas, errors = self.alphas[chosen], self.errors[chosen]
         return replace(self, alphas=alphas, errors=errors, coordinates=self.coordinates[:, chosen])
 
-    def fitted_coordinates(self) -> FloatArray:
-        """The fitted values of the training rows, in an orthonormal basis."""
-        lengths = np.sqrt(self.eigenvalues) if self.samples is None else self.eigenvalues
-        return lengths[:, None].astype(self.coordinates.dtype) * self.coordinates
-
     def predict(self, X: FloatArray) -> FloatArray:
         """Predict an array of shape (n_rows, n_targets)."""
         return self.basis(X) @ self.coordinates

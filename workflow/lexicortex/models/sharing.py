@@ -1,11 +1,21 @@
 """Let targets borrow strength from each other, through the patterns that they have in common."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from lexicortex.arrays import BLOCK_VALUES, Columns, FloatArray, Fold, column_blocks, unit_columns
-from lexicortex.models.ridge import Solution
+from lexicortex.arrays import (
+    BLOCK_VALUES,
+    Columns,
+    FloatArray,
+    Fold,
+    IntArray,
+    column_blocks,
+    unit_columns,
+)
+from lexicortex.models.spectrum import decompose
 
 SECOND_ALPHAS = np.logspace(2, -3, 11)
 """As multiples of the largest eigenvalue of the second ridge's inputs."""
@@ -17,72 +27,100 @@ JUDGES = 2000
 class SharedRidge:
     """Two ridges, each with one alpha for all targets.
 
-    The first predicts the ``rank`` patterns over targets that hold most of what ``first`` fitted.
-    The second learns from its out-of-fold predictions what they leave of each target. Ridge shrinks
+    The first predicts the ``rank`` patterns over targets that hold most of what it can fit. The
+    second learns from its out-of-fold predictions what they leave of each target. Ridge shrinks
     strong and weak patterns alike, and the second undoes that for the strong ones.
+
+    Attributes
+    ----------
+    factors : two matrices, whose product is the weights
+    validation_r : each second alpha's mean r on the folds
+        All of the above is done again within each fold's training side, so that no row has a part
+        in the patterns or the predictions that it judges.
     """
 
     def __init__(
-        self, X: FloatArray, Y: Columns, folds: Sequence[Fold], first: Solution, rank: int
+        self, X: FloatArray, Y: Columns, folds: Sequence[Fold], alpha: float, rank: int
     ) -> None:
-        from sklearn.linear_model import Ridge  # slow to import, and most fits do without
-        from sklearn.model_selection import cross_val_predict
-        from sklearn.utils.extmath import randomized_svd
-
-        patterns = np.eye(min(Y.shape[1], rank), dtype=X.dtype)
-        if Y.shape[1] > rank:
-            *_, patterns = randomized_svd(first.fitted_coordinates(), rank, random_state=0)
-        blocks = column_blocks(Y.shape[1], BLOCK_VALUES // len(X))
-        step, parts, judges = -(-Y.shape[1] // JUDGES), [], []
-        for block in blocks:
-            parts.append((targets := Y[:, block]) @ patterns[:, block].T)
-            judges.append(targets[:, -block.start % step :: step].copy())
-        scores = np.sum(parts, axis=0)
-
-        ridge, unseen = Ridge(first.common_alpha, fit_intercept=False), np.zeros_like(scores)
-        for train, validation in folds:
-            predicted = ridge.fit(X[train], scores[train]).predict(X[validation])
-            unseen[validation] = predicted.reshape(len(validation), -1)
-        weights = np.atleast_2d(ridge.fit(X, scores).coef_).T
-
-        # A fold's own rows have shaped the other rows' predictions, which would bias the choice of
-        # the second alpha to nothing. So each fold's training side is predicted again without them.
-        nested = [
-            cross_val_predict(ridge, X[train], scores[train], cv=NESTED_FOLDS).reshape(
-                len(train), -1
-            )
-            for train, _ in folds
-        ]
-        alpha = _second_alpha(unseen, nested, np.hstack(judges), patterns[:, ::step], folds)
-        products = np.hstack([unseen.T @ Y[:, block] for block in blocks])
-        self.factors = weights, _corrected(patterns, unseen.T @ unseen, products, alpha)
+        own = Training(X, Y, alpha, rank)
+        first = own.first_ridge(np.arange(len(X)), folds)
+        alphas = SECOND_ALPHAS * max(float(np.linalg.norm(first.unseen, 2)) ** 2, 1e-12)
+        self.validation_r = np.mean([own.judge(fold, alphas) for fold in folds], axis=0)
+        products = np.hstack([first.unseen.T @ Y[:, block] for block in own.blocks])
+        self.factors = first.weights, first.corrected(products, alphas[self.validation_r.argmax()])
 
     def predict(self, X: FloatArray) -> FloatArray:
         return X @ self.factors[0] @ self.factors[1]
 
 
-def _second_alpha(
-    unseen: FloatArray,
-    nested: Sequence[FloatArray],
-    Y: FloatArray,
-    patterns: FloatArray,
-    folds: Sequence[Fold],
-) -> float:
-    """Choose by mean r. Squared error would overlook the weak targets, which gain the most."""
-    alphas = SECOND_ALPHAS * max(float(np.linalg.norm(unseen, 2)) ** 2, 1e-12)
-    r = np.zeros(len(alphas))
-    for inputs, (train, validation) in zip(nested, folds, strict=True):
-        gram, products = inputs.T @ inputs, inputs.T @ Y[train]
+class FirstRidge(NamedTuple):
+    """One that predicts the patterns of some rows.
+
+    Attributes
+    ----------
+    patterns : array of shape (rank, n_targets)
+    weights : array of shape (n_inputs, rank)
+    unseen : the out-of-fold predictions of those rows, in the shape (n_rows, rank)
+    """
+
+    patterns: FloatArray
+    weights: FloatArray
+    unseen: FloatArray
+
+    def corrected(self, products: FloatArray, alpha: float) -> FloatArray:
+        """The second ridge's weights, which are drawn towards the patterns and not towards zero."""
+        gram = self.unseen.T @ self.unseen
+        change = np.linalg.solve(gram + alpha * np.eye(len(gram)), products - gram @ self.patterns)
+        return self.patterns + change.astype(self.patterns.dtype)
+
+
+@dataclass(frozen=True)
+class Training:
+    """Both sides of a `SharedRidge`, its first alpha and its rank."""
+
+    X: FloatArray
+    Y: Columns
+    alpha: float
+    rank: int
+
+    @property
+    def blocks(self) -> list[slice]:
+        return column_blocks(self.Y.shape[1], BLOCK_VALUES // len(self.X))
+
+    def first_ridge(self, rows: IntArray, folds: Sequence[Fold]) -> FirstRidge:
+        """``folds`` count within the rows."""
+        from sklearn.linear_model import Ridge  # slow to import, and most fits do without
+
+        X, patterns = self.X[rows], self._patterns(rows)
+        scores = np.sum([self.Y[:, own][rows] @ patterns[:, own].T for own in self.blocks], axis=0)
+        ridge, unseen = Ridge(self.alpha, fit_intercept=False), np.zeros_like(scores)
+        for train, validation in folds:
+            predicted = ridge.fit(X[train], scores[train]).predict(X[validation])
+            unseen[validation] = predicted.reshape(len(validation), -1)
+        return FirstRidge(patterns, np.atleast_2d(ridge.fit(X, scores).coef_).T, unseen)
+
+    def judge(self, fold: Fold, alphas: FloatArray) -> FloatArray:
+        """Each alpha's mean r. Squared error would overlook the weak targets, which gain most."""
+        (train, validation), step = fold, -(-self.Y.shape[1] // JUDGES)
+        Y = np.hstack([self.Y[:, own][:, -own.start % step :: step].copy() for own in self.blocks])
+        places = np.arange(len(train))
+        nested = [(np.delete(places, own), own) for own in np.array_split(places, NESTED_FOLDS)]
+        first = self.first_ridge(train, nested)
+        first = first._replace(patterns=first.patterns[:, ::step])
+        products, scores = first.unseen.T @ Y[train], self.X[validation] @ first.weights
+        each = (unit_columns(scores @ first.corrected(products, alpha)) for alpha in alphas)
         observed = unit_columns(Y[validation])
-        for place, alpha in enumerate(alphas):
-            predicted = unseen[validation] @ _corrected(patterns, gram, products, alpha)
-            r[place] += np.vdot(observed, unit_columns(predicted))
-    return float(alphas[r.argmax()])
+        return np.array([np.vdot(observed, predicted) for predicted in each]) / Y.shape[1]
 
+    def _patterns(self, rows: IntArray) -> FloatArray:
+        """The leading right singular vectors of what ridge fits to some rows."""
+        from sklearn.utils.extmath import randomized_svd
 
-def _corrected(
-    patterns: FloatArray, gram: FloatArray, products: FloatArray, alpha: float
-) -> FloatArray:
-    """Ridge weights that are drawn towards ``patterns``, and not towards zero."""
-    change = np.linalg.solve(gram + alpha * np.eye(len(gram)), products - gram @ patterns)
-    return patterns + change.astype(patterns.dtype)
+        if self.Y.shape[1] <= self.rank:
+            return np.eye(self.Y.shape[1], dtype=self.X.dtype)
+        is_tall = len(X := self.X[rows]) > X.shape[1]
+        strengths, vectors = decompose((X.T @ X if is_tall else X @ X.T).astype(np.float64))
+        left = X @ (vectors / np.sqrt(strengths)) if is_tall else vectors
+        smoother = (left * strengths / (strengths + self.alpha)).T.astype(X.dtype)
+        fitted = np.hstack([smoother @ self.Y[:, own][rows] for own in self.blocks])
+        return randomized_svd(fitted, self.rank, random_state=0)[2]

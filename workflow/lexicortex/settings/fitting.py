@@ -1,11 +1,11 @@
 """Settings for the mappings, and for the splits that test them."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, field_validator, model_validator
 
 from lexicortex.models.ridge import DEFAULT_ALPHAS
-from lexicortex.settings.fields import AnyNumberOf, Name, OneOrMore, Section
+from lexicortex.settings.fields import AnyNumberOf, Choice, Name, OneOrMore, Section
 
 
 class Ridge(Section):
@@ -32,7 +32,15 @@ class Banded(Section):
         return models
 
 
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {},
+    "tuned": {"hidden_size": 128, "head_size": 64, "dropout": 0.3, "window": 16, "start": "ridge"}
+    | {"learning_rate": 3e-3, "weight_decay": 10, "epochs": 40},
+}
+
+
 class Recurrent(Section):
+    preset: Choice[Literal["paper", "tuned"]] = "paper"
     hidden_size: Annotated[int, Field(ge=1, le=4096)] = 256
     layers: Annotated[int, Field(ge=1, le=16)] = 2
     head_size: Annotated[int, Field(ge=1, le=4096)] = 256
@@ -45,7 +53,17 @@ class Recurrent(Section):
     epochs: PositiveInt = 150
     patience: PositiveInt = 15
     validation: Annotated[float, Field(gt=0, le=0.5)] = 0.2
+    components: Annotated[int, Field(ge=1)] | None = None
+    start: Choice[Literal["random", "ridge"]] = "random"
     seeds: OneOrMore[Annotated[int, Field(ge=0, lt=2**32)]] = [0]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _start_from_the_preset(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        preset = PRESETS.get(str(given.get("preset")).strip().lower(), {})
+        return preset | {k: v for k, v in given.items() if v is not None or k not in preset}
 
     @model_validator(mode="after")
     def _cover_every_tr(self) -> Self:

@@ -40,6 +40,8 @@ def train(
 ) -> tuple[Network, list[Losses], int]:
     """The trained network, each epoch's losses, and the epoch whose weights it has."""
     network = new_network(own, X.shape[1], Y.shape[1], rng := np.random.default_rng(own.seed))
+    for block in network.exit.blocks if own.start else ():
+        block.zero_()
     shapes = [weight.shape for weight in network.weights]
     best = zeros(shapes, network.device) if own.keep == "best" else []
     history, least, best_epoch = [], math.inf, 0

@@ -180,3 +180,17 @@ def test_a_preset_gives_way_to_a_key_and_survives_being_saved():
     own = Recurrent(preset="Tuned", dropout=0.5, epochs=None)
     assert (own.start, own.dropout, own.epochs) == ("ridge", 0.5, 40)
     assert Recurrent(**own.model_dump()) == own
+
+
+def test_in_a_study_the_tuned_preset_keeps_what_ridge_finds(own):
+    changes = {"mappings": ["ridge", "bilstm"], "controls": "word_rate"}
+    study = own.study(bilstm={"preset": "tuned", "hidden_size": 4, "epochs": 2}, **changes)
+    r = (
+        study.run("scores")
+        .scores()
+        .query("metric == 'r'")
+        .set_index(["mapping", "direction"])
+        .value
+    )
+    assert r["ridge"].min() > 0.5
+    assert r["bilstm"].to_dict() == pytest.approx(r["ridge"].to_dict(), abs=0.01)

@@ -17,6 +17,11 @@ class Shared:
         return self._values[key]
 
 
+def unshared(X: Columns) -> Columns:
+    """The matrix, for a fit on other rows or folds than its usual ones."""
+    return X[:, :] if isinstance(X, Shared) else X
+
+
 def once[T](X: Columns, key: Hashable, make: Callable[[], T]) -> T:
     """What ``make`` gives. If ``X`` is `Shared`, it is called only the first time."""
     if not isinstance(X, Shared):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lexicortex.arrays import BLOCK_VALUES, Columns, FloatArray, Fold, Rows, column_blocks
+from lexicortex.arrays.sharing import unshared
 from lexicortex.hardware import needs
 from lexicortex.models.bilstm.windows import batches, sliding_windows
 from lexicortex.models.components import principal_axes
@@ -122,7 +123,7 @@ class BiLSTM(BaseMapping):
         if self.start:
             # The rows that choose the epoch must be as new to ridge as the test side will be.
             part = Rows(rows.index[trained := folds[-1][0]], rows.runs)
-            left = np.array(Y[:, :], np.float32)
+            X, left = unshared(X), np.array(Y[:, :], np.float32)
             self._start = Linear.from_state(replace(self.start).fit(X, left, rows).state())
             left -= replace(self.start).fit(X, left[trained], part).predict(X, rows)
             Y = left

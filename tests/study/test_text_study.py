@@ -13,10 +13,12 @@ from lexicortex.cli import main
 from lexicortex.errors import InputError
 from lexicortex.evaluation.responses import Responses
 from lexicortex.features.language_model import LanguageModel
+from lexicortex.protocols.protocol import time_blocks
 from lexicortex.reporting.text import read_text_scores
 from lexicortex.stimulus import Timing
-from lexicortex.stimulus.timing import midpoints
+from lexicortex.stimulus.timing import midpoints, resample
 from lexicortex.text.decoder import TextDecoder
+from lexicortex.text.fitting import Story, fit_evidence
 from lexicortex.text.reading import check_branches
 from lexicortex.text.scoring import Timed, score_text
 from lexicortex.text.search import Search
@@ -150,3 +152,24 @@ def test_a_model_must_be_able_to_share_its_cache(tmp_path):
     model.predictor.model.forward = lambda attention_mask, **inputs: forward(**inputs)
     with pytest.raises(InputError, match="cannot share its key-value cache"):
         check_branches(model, [1, 2])
+
+
+def test_of_many_voxels_the_decoder_reads_those_that_follow_the_words():
+    rng, stories = np.random.default_rng(0), []
+    weights = rng.standard_normal((8, 1200)) * (np.arange(1200) < 450)
+    for _ in range(4):
+        at, states = np.sort(rng.uniform(0, 150, 400)), rng.standard_normal((400, 8), np.float32)
+        scan = lagged(resample(at, states, 150), [2]) @ weights + 8 * rng.standard_normal(
+            (150, 1200)
+        )
+        scan[:, 0] = np.nan
+        stories.append(Story(at, states, scan))
+    evidence = fit_evidence(stories[:3], time_blocks(np.arange(450), 3, 0), [1, 2], n_voxels=449)
+    assert np.isin(evidence.voxels, range(1, 450)).mean() > 0.9
+    assert 0 not in evidence.voxels
+    assert evidence.patterns.shape == (449, 400)
+    residual, gains = evidence.residual(scan, at, "lanczos"), []
+    for position, effect in zip(at, evidence.effects(states), strict=True):
+        first, shares = evidence.footprint(position, 150, "lanczos")
+        gains.append(np.vdot(residual[first:][: len(shares)], shares @ effect))
+    assert np.mean(np.array(gains) > 0) > 0.8

@@ -63,6 +63,8 @@ def test_the_report_stands_alone_and_gives_no_verdict_on_simulated_data(results)
     assert page.index("Simulated data.") < page.index("Held-out results") < page.index("Table 4")
     assert "No verdict, because the responses are simulated." in page
     assert "as expected, in 1 of 1 subject" in page
+    assert "Of the baselines, frequency has r = " in page
+    assert "The contrast beyond_frequency, distilgpt2 HS less frequency (baseline), is −0." in page
 
 
 def test_the_simulated_signal_lies_in_the_language_regions_of_s1(results):

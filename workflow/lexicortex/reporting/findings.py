@@ -9,6 +9,7 @@ from lexicortex.reporting.heldout import Comparison
 from lexicortex.reporting.names import feature_name
 from lexicortex.reporting.sentences import listed, span, subjects
 from lexicortex.reporting.table import number
+from lexicortex.statistics.pairs import KINDS
 from lexicortex.statistics.partition import Partition
 
 
@@ -35,6 +36,14 @@ def headline(comparison: Comparison, fdr: float, unit: str = "voxels") -> Iterat
         yield f"Of the controls, {', and '.join(levels)}."
     elif not any(model in comparison.controls for model, _ in comparison.r.index):
         yield "No control was run, so these scores have no baseline."
+    for name, own in tests[~tests.contrast.isin(KINDS)].groupby("contrast", sort=False):
+        row = next(own.itertuples())
+        first = feature_name(row.model, row.representation)
+        second = feature_name(row.against_model, row.against_representation)
+        yield (
+            f"The contrast {name}, {first} less {second}, is {_level(own.value)}: reliably above "
+            f"zero in {subjects(own.above.sum(), len(own))}, and below in {own.below.sum()}."
+        )
     if len(unscored := comparison.r.columns.difference(r.columns)):
         yield f"There is no score for {listed(unscored)}."
 
@@ -63,12 +72,13 @@ def describe_partition(
             continue
         each = ((part.label, own[own.representation == part.name]) for part in parts)
         told = (
-            f"{label} explains {number(100 * rows.value.mean(), '.2f')}% (reliably above zero in "
+            f"{label} explains {number(100 * rows.value.mean(), '.2f')}% of the variance "
+            f"(reliably above zero in "
             f"{subjects(rows.above.sum(), len(rows))})"
             for label, rows in each
             if len(rows)
         )
-        yield f"Of the variance in {name}, {'; '.join(told)}."
+        yield f"In the partition {name}, {'; '.join(told)}."
 
 
 def _scored(comparison: Comparison) -> pd.DataFrame:

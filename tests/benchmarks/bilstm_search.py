@@ -30,7 +30,7 @@ SPACE = {
     "components": [None, 64, 256],
 }
 FIXED = {"epochs": 40, "window": 16}
-"""With less patience than the paper's, many networks stop before they have begun to learn."""
+"""The patience stays the paper's. With less, many networks stop before they have begun to learn."""
 
 
 def score(responses, features, direction, mapping):
@@ -47,10 +47,8 @@ def main(results, subject):
         {key: own[rng.integers(len(own))] for key, own in SPACE.items()} for _ in range(N_TRIALS)
     ]
     for direction, sign in {"encoding": 1, "decoding": -1}.items():
-        ridge, of = (
-            DelayedRidge([sign * delay for delay in (1, 2, 3, 4)]),
-            partial(score, responses, features, direction),
-        )
+        ridge = DelayedRidge([sign * delay for delay in (1, 2, 3, 4)])
+        of = partial(score, responses, features, direction)
         print(
             f"{direction}: ridge {of(ridge):.4f}, the paper's BiLSTM {of(BiLSTM()):.4f}",
             flush=True,

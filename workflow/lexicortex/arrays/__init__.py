@@ -33,6 +33,12 @@ def column_blocks(n_columns: int, width: int) -> list[slice]:
     return [slice(start, min(start + width, n_columns)) for start in range(0, n_columns, width)]
 
 
+def contiguous_folds(n_rows: int, n_folds: int) -> list[Fold]:
+    """Validate on each stretch of the rows in turn, and train on all the others."""
+    places = np.arange(n_rows)
+    return [(np.delete(places, own), own) for own in np.array_split(places, n_folds)]
+
+
 def centre_columns(values: FloatArray) -> FloatArray:
     """In float64."""
     # Taking off the first row makes a constant column exactly zero, which its mean may not.

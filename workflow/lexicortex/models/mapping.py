@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from lexicortex.arrays import Columns, FloatArray, Fold, Rows
+from lexicortex.arrays import Columns, FloatArray, Fold, Rows, contiguous_folds
 from lexicortex.hardware import needs
 from lexicortex.models.linear import Linear, linear_size
 
@@ -106,8 +106,7 @@ class BaseMapping(ABC):
         if y.shape[0] != len(rows.index):
             raise ValueError(f"{len(rows.index)} rows are chosen, but Y has the shape {y.shape}.")
         if folds is None:
-            places = np.arange(len(rows.index))
-            folds = [(np.delete(places, own), own) for own in np.array_split(places, DEFAULT_FOLDS)]
+            folds = contiguous_folds(len(rows.index), DEFAULT_FOLDS)
         self._fit(X, y, rows, folds)
         self.n_features_in_ = X.shape[1]
         return self

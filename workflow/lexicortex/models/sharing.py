@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from lexicortex.arrays import (
     Fold,
     IntArray,
     column_blocks,
+    contiguous_folds,
     unit_columns,
 )
 from lexicortex.models.spectrum import decompose
@@ -42,7 +44,7 @@ class SharedRidge:
     def __init__(
         self, X: FloatArray, Y: Columns, folds: Sequence[Fold], alpha: float, rank: int
     ) -> None:
-        own = Training(X, Y, alpha, rank)
+        own = Problem(X, Y, alpha, rank)
         first = own.first_ridge(np.arange(len(X)), folds)
         alphas = SECOND_ALPHAS * max(float(np.linalg.norm(first.unseen, 2)) ** 2, 1e-12)
         self.validation_r = np.mean([own.judge(fold, alphas) for fold in folds], axis=0)
@@ -75,7 +77,7 @@ class FirstRidge(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Training:
+class Problem:
     """Both sides of a `SharedRidge`, its first alpha and its rank."""
 
     X: FloatArray
@@ -87,12 +89,19 @@ class Training:
     def blocks(self) -> list[slice]:
         return column_blocks(self.Y.shape[1], BLOCK_VALUES // len(self.X))
 
+    @cached_property
+    def judges(self) -> tuple[int, FloatArray]:
+        """How far apart the targets that judge are, and their values."""
+        step = -(-self.Y.shape[1] // JUDGES)
+        parts = [self.Y[:, own][:, -own.start % step :: step].copy() for own in self.blocks]
+        return step, np.hstack(parts)
+
     def first_ridge(self, rows: IntArray, folds: Sequence[Fold]) -> FirstRidge:
         """``folds`` count within the rows."""
         from sklearn.linear_model import Ridge  # slow to import, and most fits do without
 
         X, patterns = self.X[rows], self._patterns(rows)
-        scores = np.sum([self.Y[:, own][rows] @ patterns[:, own].T for own in self.blocks], axis=0)
+        scores = reduce(np.add, (self.Y[:, own][rows] @ patterns[:, own].T for own in self.blocks))
         ridge, unseen = Ridge(self.alpha, fit_intercept=False), np.zeros_like(scores)
         for train, validation in folds:
             predicted = ridge.fit(X[train], scores[train]).predict(X[validation])
@@ -101,11 +110,8 @@ class Training:
 
     def judge(self, fold: Fold, alphas: FloatArray) -> FloatArray:
         """Each alpha's mean r. Squared error would overlook the weak targets, which gain most."""
-        (train, validation), step = fold, -(-self.Y.shape[1] // JUDGES)
-        Y = np.hstack([self.Y[:, own][:, -own.start % step :: step].copy() for own in self.blocks])
-        places = np.arange(len(train))
-        nested = [(np.delete(places, own), own) for own in np.array_split(places, NESTED_FOLDS)]
-        first = self.first_ridge(train, nested)
+        (train, validation), (step, Y) = fold, self.judges
+        first = self.first_ridge(train, contiguous_folds(len(train), NESTED_FOLDS))
         first = first._replace(patterns=first.patterns[:, ::step])
         products, scores = first.unseen.T @ Y[train], self.X[validation] @ first.weights
         each = (unit_columns(scores @ first.corrected(products, alpha)) for alpha in alphas)

@@ -73,8 +73,7 @@ def describe_partition(
         each = ((part.label, own[own.representation == part.name]) for part in parts)
         told = (
             f"{label} explains {number(100 * rows.value.mean(), '.2f')}% of the variance "
-            f"(reliably above zero in "
-            f"{subjects(rows.above.sum(), len(rows))})"
+            f"(reliably above zero in {subjects(rows.above.sum(), len(rows))})"
             for label, rows in each
             if len(rows)
         )

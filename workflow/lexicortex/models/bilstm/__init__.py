@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
@@ -129,18 +130,20 @@ class BiLSTM(BaseMapping):
             Y = left
         self._axes = principal_axes(X, rows.index, self.components)
         if self._axes is not None:  # the components get a mean variance of 1
-            self._axes /= self._reduced(X)[:, :][rows.index].std() or 1
-        self._network, self._losses, self._kept = train(self, self._reduced(X), Y, rows, folds[-1])
+            components = _project(X, self._axes)
+            spread = components[rows.index].std() or 1
+            X, self._axes = components / spread, self._axes / spread
+        self._network, self._losses, self._kept = train(self, X, Y, rows, folds[-1])
 
     def _predict(self, X: Columns, rows: Rows) -> FloatArray:
         """The network reads the chosen rows alone."""
         windows = sliding_windows(rows, self.window, self.stride)
-        inputs = self._network.entry.load(self._reduced(X), rows.index)
+        read = X if self._axes is None else _project(X, self._axes)
+        inputs = self._network.entry.load(read, rows.index)
         predicted = self._network.predict(inputs, batches(windows, self.batch_size))
         return predicted + self._start.predict(X, rows) if self._start else predicted
 
-    def _reduced(self, X: Columns) -> Columns:
-        if self._axes is None:
-            return X
-        blocks = column_blocks(X.shape[1], BLOCK_VALUES // X.shape[0])
-        return np.sum([X[:, own] @ self._axes[own] for own in blocks], axis=0)
+
+def _project(X: Columns, axes: FloatArray) -> FloatArray:
+    blocks = column_blocks(X.shape[1], BLOCK_VALUES // X.shape[0])
+    return reduce(np.add, (X[:, own] @ axes[own] for own in blocks))
